@@ -1,0 +1,1 @@
+"""What is not live: measures and benchmarks."""

@@ -1,0 +1,116 @@
+"""Which workers make which of a lecture's languages. A route is the cheapest chain of registered services."""
+
+import heapq
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from protocol.messages import Service
+
+
+@dataclass(eq=False)
+class Provider:
+    """A worker as routing sees it. Costs are by source language, then target."""
+
+    slots: int
+    hears: dict[str, dict[str, float]] = field(default_factory=dict)
+    reads: dict[str, dict[str, float]] = field(default_factory=dict)
+    busy: int = 0
+
+    def offer(self, services: Iterable[Service]) -> None:
+        for service in services:
+            costs = self.hears if service.media == "audio" else self.reads
+            costs.setdefault(service.source, {})[service.target] = service.cost
+
+    def transcribes(self, language: str) -> bool:
+        return language in self.hears.get(language, {})
+
+    @property
+    def load(self) -> float:
+        return self.busy / self.slots
+
+
+class Stage(NamedTuple):
+    """One worker translating from one language's text."""
+
+    provider: Provider
+    source: str
+
+
+class Route(NamedTuple):
+    cost: float
+    stage: Stage | None  # The last in the chain, or None if the language comes straight from the audio.
+
+
+@dataclass
+class Plan:
+    """The languages that the hearing worker makes, and those that each later stage makes."""
+
+    heard: set[str]
+    stages: dict[Stage, set[str]]
+
+
+def routes(
+    heard: Mapping[str, float], providers: Iterable[Provider], running: Collection[Stage] | None = None
+) -> dict[str, Route]:
+    """The cheapest route to every language, from those that come with the audio at the given costs.
+
+    With `running` given, a stage needs a free slot or must be among those, and they win ties.
+    """
+    readers = [provider for provider in providers if provider.reads]
+    found: dict[str, Route] = {}
+    offers = [Route(cost, None) for cost in heard.values()]
+    queue = [(cost, -2.0, n, language) for n, (language, cost) in enumerate(heard.items())]
+    heapq.heapify(queue)
+    while queue:
+        cost, _, n, language = heapq.heappop(queue)
+        if language in found:
+            continue
+        found[language] = offers[n]
+        for stage in (Stage(provider, language) for provider in readers):
+            kept = running is not None and stage in running
+            if running is None or kept or stage.provider.load < 1:
+                for target, step in stage.provider.reads.get(language, {}).items():
+                    if target not in found:
+                        heapq.heappush(queue, (cost + step, -1.0 if kept else stage.provider.load, len(offers), target))
+                        offers.append(Route(cost + step, stage))
+    return found
+
+
+def _heard(source: str, hearer: Provider | None) -> dict[str, float]:
+    """The transcript always runs, so building on it costs nothing more."""
+    return (hearer.hears[source] if hearer else {}) | {source: 0}
+
+
+def reachable(source: str, providers: Collection[Provider], hearer: Provider | None = None) -> set[str]:
+    """The languages that speech in `source` can be shown in, by one hearing worker or by any."""
+    hearers = [hearer] if hearer else [provider for provider in providers if provider.transcribes(source)]
+    heard = {language: cost for one in hearers for language, cost in _heard(source, one).items()}
+    return set(routes(heard, providers))
+
+
+def choose_hearer(source: str, targets: Collection[str], providers: Collection[Provider]) -> Provider | None:
+    """Of the workers that lead to most of the targets, the cheapest and then least loaded with a free slot."""
+    found = {one: routes(_heard(source, one), providers) for one in providers if one.transcribes(source)}
+    reached = {one: [ways[target].cost for target in targets if target in ways] for one, ways in found.items()}
+    most = max(map(len, reached.values()), default=0)
+    free = [one for one, costs in reached.items() if len(costs) == most and one.load < 1]
+    return min(free, key=lambda one: (one.hears[source][source] + sum(reached[one]), one.load), default=None)
+
+
+def plan(
+    source: str,
+    wanted: Iterable[str],
+    hearer: Provider | None,
+    providers: Collection[Provider],
+    running: Collection[Stage],
+) -> Plan:
+    """Make each wanted language that has a route, and those on the way to it, once."""
+    found, made = routes(_heard(source, hearer), providers, running), Plan({source}, {})
+    for language in wanted:
+        while language in found and (stage := found[language].stage):
+            made.stages.setdefault(stage, set()).add(language)
+            language = stage.source
+        if language in found:
+            made.heard.add(language)
+    return made

@@ -1,0 +1,102 @@
+"""The audio format. Workers hear 16 kHz mono s16le; whatever a lecturer sends is converted on arrival."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+from protocol.errors import SimulectError
+from protocol.pcm import SAMPLE_RATE, AudioFormat
+
+if TYPE_CHECKING:
+    from av.container import InputContainer
+
+Samples = NDArray[np.float32]
+_FULL_SCALE = 32768
+
+
+def to_samples(pcm: bytes | bytearray) -> Samples:
+    """s16le as floats between -1 and 1."""
+    return np.frombuffer(pcm, "<i2").astype(np.float32) / np.float32(_FULL_SCALE)
+
+
+class Converter:
+    """Turns a stream of samples of any rate and number of channels into the workers' format."""
+
+    def __init__(self, rate: int) -> None:
+        self.rate = rate
+        self._resampler = av.AudioResampler("flt", "mono", SAMPLE_RATE)
+
+    def convert(self, channels: Samples) -> bytes:
+        """`channels` has a row for each channel."""
+        mono = np.nan_to_num(channels, posinf=0, neginf=0).clip(-1, 1).mean(axis=0, keepdims=True, dtype=np.float32)
+        if not mono.size:
+            return b""
+        frame = av.AudioFrame.from_ndarray(mono, format="flt", layout="mono")
+        frame.sample_rate = self.rate
+        return self._resample(frame)
+
+    def flush(self) -> bytes:
+        """The last few samples, which the resampler holds back."""
+        return self._resample(None)
+
+    def _resample(self, frame: av.AudioFrame | None) -> bytes:
+        return b"".join(
+            (part.to_ndarray() * _FULL_SCALE).round().clip(-_FULL_SCALE, _FULL_SCALE - 1).astype("<i2").tobytes()
+            for part in self._resampler.resample(frame)
+        )
+
+
+def to_channels(pcm: bytes, audio_format: AudioFormat) -> Samples:
+    """Interleaved PCM as a row for each channel."""
+    if len(pcm) % audio_format.frame_bytes:
+        raise SimulectError(
+            f"An audio message of {len(pcm)} bytes ends inside a sample. "
+            f"Send multiples of {audio_format.frame_bytes} bytes in this format."
+        )
+    samples = to_samples(pcm) if audio_format.encoding == "s16le" else np.frombuffer(pcm, "<f4")
+    return samples.reshape(-1, audio_format.channels).T
+
+
+class Recording:
+    """The first audio track of an audio or video file."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        with self._open() as container:
+            self.seconds = container.duration / av.time_base if container.duration else None
+
+    def __iter__(self) -> Iterator[bytes]:
+        """The audio in the workers' format, a few milliseconds at a time."""
+        converter = None
+        with self._open() as container:
+            try:
+                for frame in container.decode(audio=0):
+                    if converter is None or converter.rate != frame.sample_rate:
+                        converter = Converter(frame.sample_rate)
+                    yield converter.convert(_float_channels(frame))
+            except av.FFmpegError as error:
+                raise SimulectError(f"{self._path} is damaged ({error.strerror}). Export or copy it again.") from None
+        if converter:
+            yield converter.flush()
+
+    def _open(self) -> "InputContainer":
+        try:
+            # Without the list, a playlist could name addresses that FFmpeg would then fetch.
+            container = av.open(f"file:{self._path}", options={"protocol_whitelist": "file"})
+        except OSError as error:
+            raise SimulectError(f"Cannot read {self._path}: {error.strerror}. Check the path.") from None
+        except av.FFmpegError:
+            raise SimulectError(f"{self._path} is not audio or video. Give a WAV, FLAC, MP3 or MP4 file.") from None
+        if not container.streams.audio:
+            container.close()
+            raise SimulectError(f"{self._path} has no audio track. Give a recording with sound.")
+        return container
+
+
+def _float_channels(frame: av.AudioFrame) -> Samples:
+    (floats,) = av.AudioResampler("flt").resample(frame)
+    return np.asarray(floats.to_ndarray(), np.float32).reshape(-1, frame.layout.nb_channels).T

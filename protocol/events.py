@@ -1,0 +1,62 @@
+"""What a lecture's log holds, and what viewers are sent."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from protocol.languages import parse_language, word_gap
+
+Language = Annotated[str, Field(min_length=1, max_length=64), AfterValidator(parse_language)]
+Seconds = Annotated[float, Field(ge=0, le=1e7)]
+Count = Annotated[int, Field(ge=0, lt=2**31)]
+Text = Annotated[str, Field(max_length=10_000)]
+
+
+class Message(BaseModel):
+    """Unknown fields are ignored, so that one part can be upgraded before another."""
+
+    model_config = ConfigDict(frozen=True)
+
+
+class Segment(Message):
+    """About a sentence in one language. It replaces the last event with its language and number."""
+
+    type: Literal["segment"] = "segment"
+    lang: Language
+    segment: Count
+    committed: Text
+    draft: Text = ""
+    final: bool = False
+    start: Seconds
+    end: Seconds
+
+    @property
+    def text(self) -> str:
+        return word_gap(self.lang).join(part for part in (self.committed, self.draft) if part)
+
+
+class LanguageName(Message):
+    code: str
+    name: str  # In the language itself.
+    right_to_left: bool
+
+
+class Status(Message):
+    """A lecture as its viewers see it. The one whose state is `ended` follows the last final segment."""
+
+    type: Literal["status"] = "status"
+    title: str
+    source: str
+    languages: list[LanguageName]
+    state: Literal["waiting", "live", "away", "ended"]
+
+
+Event = Annotated[Segment | Status, Field(discriminator="type")]
+
+
+class Entry(Message):
+    """An event with its place in the log. A viewer resumes after the last cursor it has seen."""
+
+    type: Literal["entry"] = "entry"
+    cursor: int
+    event: Event

@@ -1,0 +1,67 @@
+"""Settings. Each is a command's option and a `SIMULECT_*` variable; the option wins."""
+
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from platformdirs import user_data_path
+from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from protocol.dialling import websocket_url
+from protocol.errors import SimulectError
+
+DEFAULT_PORT, DEFAULT_DISPLAY_PORT = 8000, 8001
+DEFAULT_SPEECH_MODEL = "nvidia/canary-1b-v2"
+PaceName = Literal["fast", "balanced", "careful"]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="SIMULECT_", env_ignore_empty=True, frozen=True)
+
+    data: Path = Field(default_factory=lambda: user_data_path("simulect", appauthor=False))
+    lecturer_key: SecretStr | None = None
+    worker_key: SecretStr | None = None
+
+    port: int | None = Field(default=None, ge=0, le=65535)  # The default depends on the part. 0 takes a free one.
+    lan: bool = False
+    public_url: str | None = None
+    tls_certificate: Path | None = None
+    tls_key: Path | None = None
+
+    server: str = f"http://127.0.0.1:{DEFAULT_PORT}"
+    speech: str = DEFAULT_SPEECH_MODEL
+    pace: PaceName = "balanced"
+    slots: int | None = Field(default=None, ge=1, le=10_000)
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+
+    @classmethod
+    def load(cls, **options: Any) -> Self:
+        """From the options that were given, then the environment, then the defaults."""
+        try:
+            return cls(**{name: value for name, value in options.items() if value is not None})
+        except ValidationError as error:
+            fault = error.errors()[0]
+            name = str(fault["loc"][0])
+            raise SimulectError(
+                f"Check --{name.replace('_', '-')} or SIMULECT_{name.upper()}: {fault['msg']}."
+            ) from None
+
+    def port_or(self, default: int) -> int:
+        return default if self.port is None else self.port
+
+    @property
+    def log_path(self) -> Path:
+        return self.data / "lectures.sqlite"
+
+    @field_validator("public_url", "server")
+    @classmethod
+    def _address(cls, url: str | None) -> str | None:
+        if url is not None:
+            websocket_url(url, "")
+        return url and url.rstrip("/")
+
+    @model_validator(mode="after")
+    def _key_with_certificate(self) -> Self:
+        if self.tls_key and not self.tls_certificate:
+            raise SimulectError("--tls-key was given without a certificate. Add --tls-certificate.")
+        return self

@@ -1,0 +1,25 @@
+"""Running coroutines side by side."""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import Any, NoReturn, TypeVar
+
+Result = TypeVar("Result")
+
+
+async def first_to_end(*coroutines: Coroutine[Any, Any, Result]) -> Result:
+    """Return or raise as the first of them does, once the others are cancelled and have cleaned up."""
+    tasks = [asyncio.create_task(coroutine) for coroutine in coroutines]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+    return next(task for task in tasks if task in done).result()
+
+
+async def forever() -> NoReturn:
+    """Wait to be cancelled."""
+    while True:
+        await asyncio.Event().wait()

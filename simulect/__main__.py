@@ -1,0 +1,3 @@
+from simulect.cli import main
+
+main()

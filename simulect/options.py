@@ -1,0 +1,56 @@
+"""Options that several commands share. One that is not given falls back on its `SIMULECT_*` variable."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+_NETWORK, _MODELS = "Network", "Models"
+
+Data = Annotated[
+    Path | None, Option(metavar="DIR", help="The folder for keys and lectures.", show_default="the user's data folder")
+]
+Server = Annotated[
+    str | None, Option(metavar="URL", help="The mediator's address.", show_default="http://127.0.0.1:8000")
+]
+Spoken = Annotated[str, Option("--from", metavar="LANG", help="The spoken language, such as de or German.")]
+Targets = Annotated[list[str] | None, Option("--to", metavar="LANG", help="A language to write. Repeat it for more.")]
+
+Port = Annotated[
+    int | None, Option(metavar="N", help="The port to listen on. 0 takes a free one.", rich_help_panel=_NETWORK)
+]
+Lan = Annotated[bool | None, Option("--lan", help="Let other machines connect.", rich_help_panel=_NETWORK)]
+PublicUrl = Annotated[str | None, Option(metavar="URL", help="What every link begins with.", rich_help_panel=_NETWORK)]
+Certificate = Annotated[
+    Path | None, Option(metavar="PEM", help="Serve HTTPS with this certificate.", rich_help_panel=_NETWORK)
+]
+TlsKey = Annotated[
+    Path | None, Option(metavar="PEM", help="The certificate's key, if it is apart.", rich_help_panel=_NETWORK)
+]
+
+Speech = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help="A Canary or Whisper model: a hub name or a folder.",
+        show_default="nvidia/canary-1b-v2",
+        rich_help_panel=_MODELS,
+    ),
+]
+Pace = Annotated[
+    Literal["fast", "balanced", "careful"] | None,
+    Option(help="Sooner subtitles, or steadier and better ones.", show_default="balanced", rich_help_panel=_MODELS),
+]
+Slots = Annotated[
+    int | None,
+    Option(
+        metavar="N",
+        help="How many lectures to take at once.",
+        show_default="as many as stay on time",
+        rich_help_panel=_MODELS,
+    ),
+]
+Device = Annotated[
+    Literal["auto", "cpu", "cuda"] | None,
+    Option(help="Where models run.", show_default="auto", rich_help_panel=_MODELS),
+]

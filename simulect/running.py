@@ -1,0 +1,64 @@
+"""What every command does around its work: the event loop, signals, logging and errors."""
+
+import asyncio
+import logging
+import os
+import signal
+import sys
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any
+
+INTERRUPTED = 130
+
+logger = logging.getLogger(__name__)
+
+
+class _StandardError(logging.Handler):
+    """Looks the stream up each time, so that messages appear above a progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(self.format(record), file=sys.stderr, flush=True)
+
+
+def start_logging() -> None:
+    logging.basicConfig(format="%(message)s", handlers=[_StandardError()])
+    for package in ("clients", "display", "lab", "mediator", "protocol", "simulect", "workers"):
+        logging.getLogger(package).setLevel(logging.INFO)
+    logging.getLogger("websockets").setLevel(logging.CRITICAL)  # Lost connections are reported once, by `dial`.
+
+
+def run(command: Callable[[asyncio.Event], Coroutine[Any, Any, object]]) -> None:
+    """The first Ctrl-C sets the event, for the command to wind up. A second one cancels it."""
+
+    async def main() -> None:
+        loop, stop = asyncio.get_running_loop(), asyncio.Event()
+        task = asyncio.create_task(command(stop))
+        first_at = 0.0
+
+        def interrupt() -> None:
+            nonlocal first_at
+            if not stop.is_set():
+                first_at = loop.time()
+                stop.set()
+                loop.call_later(3, logger.warning, "Waiting for the last words. Press Ctrl-C again to give them up.")
+            elif loop.time() - first_at > 0.2:  # A wrapper such as make may pass the same signal on.
+                task.cancel()
+
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(interrupt))
+        await task
+
+    new_loop: Callable[[], asyncio.AbstractEventLoop] = asyncio.new_event_loop
+    with suppress(ImportError):  # There is none for Windows.
+        import uvloop
+
+        new_loop = uvloop.new_event_loop
+    try:
+        with asyncio.Runner(loop_factory=new_loop) as runner:
+            runner.run(main())
+    except asyncio.CancelledError:
+        sys.exit(INTERRUPTED)
+    except BrokenPipeError:  # The reader has had enough, as `head` does.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)

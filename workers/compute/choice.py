@@ -1,0 +1,24 @@
+"""The fastest device that gives correct results here."""
+
+import logging
+
+import torch
+
+from protocol.errors import SimulectError
+from workers.compute.cuda import Cuda
+from workers.compute.device import Device
+
+logger = logging.getLogger(__name__)
+
+
+def choose_device(wanted: str = "auto") -> Device:
+    if wanted != "cpu" and torch.cuda.is_available():
+        return Cuda()
+    if wanted == "cuda":
+        raise SimulectError("torch finds no CUDA device. Install its CUDA build and a driver, or leave --device out.")
+    from workers.compute.int8 import Int8Linear, exact_weight_range  # A GPU has no use for its compiler.
+
+    if exact_weight_range():
+        return Device("CPU, int8", linear=Int8Linear)
+    logger.warning("This CPU has no exact int8 products in torch, so the model runs in float32, which is slower.")
+    return Device("CPU, float32")

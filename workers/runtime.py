@@ -1,0 +1,117 @@
+"""What every worker does: dial in, register, and pass messages to an engine that runs on a thread of its own."""
+
+import asyncio
+import logging
+import socket
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple, NoReturn, Protocol
+
+from websockets.asyncio.client import ClientConnection
+
+from protocol.dialling import dial, websocket_url
+from protocol.errors import SimulectError
+from protocol.messages import (
+    TO_WORKER,
+    WORKER_PATH,
+    Cancel,
+    Done,
+    Failed,
+    Finish,
+    Open,
+    Refusal,
+    Register,
+    Registered,
+    Results,
+    Retarget,
+    Service,
+    Translate,
+    unpack_audio,
+)
+from protocol.tasks import first_to_end
+
+logger = logging.getLogger(__name__)
+
+
+class Audio(NamedTuple):
+    stream: int
+    pcm: bytes
+
+
+Order = Open | Audio | Retarget | Translate | Finish | Cancel
+Reply = Results | Done | Failed
+
+
+class Engine(Protocol):
+    @property
+    def description(self) -> str: ...
+
+    @property
+    def services(self) -> list[Service]: ...
+
+    @property
+    def slots(self) -> int: ...
+
+    def turn(self, orders: Sequence[Order], reply: Callable[[Reply], None]) -> bool:
+        """Take the orders in and do one step's work. Returns whether more is waiting."""
+
+    def reset(self) -> None:
+        """Drop all streams: the mediator replays them."""
+
+
+async def work(load: Callable[[], Engine], server: str, key: str) -> NoReturn:
+    """Serve a mediator, across its restarts, until cancelled."""
+    url, loop = websocket_url(server, WORKER_PATH), asyncio.get_running_loop()
+    with ThreadPoolExecutor(1, "engine") as thread:
+        engine = await loop.run_in_executor(thread, load)
+        name = f"{socket.gethostname()} ({engine.description})"[:200]
+        registration = Register(key=key, name=name, services=engine.services, slots=engine.slots)
+
+        async def converse(connection: ClientConnection) -> NoReturn:
+            await loop.run_in_executor(thread, engine.reset)
+            await connection.send(registration.model_dump_json())
+            await _Session(connection, engine, thread).run()
+
+        await dial(url, converse, wait_for_server=True)
+
+
+class _Session:
+    """The mediator bounds the audio that is under way, and so both queues here."""
+
+    def __init__(self, connection: ClientConnection, engine: Engine, thread: ThreadPoolExecutor) -> None:
+        self._connection, self._engine, self._thread = connection, engine, thread
+        self._orders: list[Order] = []
+        self._arrived = asyncio.Event()
+        self._replies: asyncio.Queue[Reply] = asyncio.Queue()
+
+    async def run(self) -> NoReturn:
+        await first_to_end(self._listen(), self._compute(), self._speak())
+
+    async def _listen(self) -> NoReturn:
+        while True:
+            data = await self._connection.recv()
+            match order := Audio(*unpack_audio(data)) if isinstance(data, bytes) else TO_WORKER.parse(data):
+                case Refusal():
+                    raise SimulectError(order.message)
+                case Registered():
+                    logger.debug("Registered.")
+                case _:
+                    self._orders.append(order)
+                    self._arrived.set()
+
+    async def _compute(self) -> NoReturn:
+        loop = asyncio.get_running_loop()
+
+        def reply(message: Reply) -> None:
+            loop.call_soon_threadsafe(self._replies.put_nowait, message)
+
+        while True:
+            await self._arrived.wait()
+            self._arrived.clear()
+            orders, self._orders = self._orders, []
+            if await loop.run_in_executor(self._thread, self._engine.turn, orders, reply):
+                self._arrived.set()
+
+    async def _speak(self) -> NoReturn:
+        while True:
+            await self._connection.send((await self._replies.get()).model_dump_json())

@@ -1,0 +1,1 @@
+"""What to show and when. Nothing here does I/O or knows a model's maths."""

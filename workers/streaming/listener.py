@@ -1,0 +1,154 @@
+"""The streaming policy for one lecture: audio in, numbered segments out.
+
+The window runs from the last cut to the newest audio. Each step encodes its end again, and lets the
+transcript and every translation grow by the words that are sure.
+"""
+
+import math
+from collections.abc import Iterable
+
+from protocol.messages import Open, Results
+from protocol.pcm import WORKER_FORMAT
+from workers.streaming.captions import Captions
+from workers.streaming.cuts import Cut, live_cut
+from workers.streaming.model import WINDOW_FRAMES
+from workers.streaming.studio import Pen, Studio
+from workers.streaming.tape import Tape
+from workers.streaming.text import Text
+from workers.streaming.work import Work, together
+from workers.streaming.writing import Window
+
+_LEAD_FRAMES, _TAIL_FRAMES = 4, 8  # The silence that is kept before and after speech.
+_LEAST_FRAMES, _LEAST_SPEECH_FRAMES = 8, 6
+_PAUSE_FRAMES = 18  # A pause this long ends a segment.
+_PAUSE_PATIENCE = 0.4  # Silence brings no news, so within a sentence it counts for less than speech.
+
+
+class Listener:
+    def __init__(self, stream: Open, studio: Studio) -> None:
+        self.source, self._studio = stream.source, studio
+        self._targets: list[str] = []
+        self._tape, self._captions = Tape(), Captions(stream)
+        self._slot = studio.windows.take()
+        self._texts: dict[str, Text] = {}
+        self._pens: dict[str, Pen] = {}
+        self._encoded = 0  # The window's length when it was last encoded.
+        self._stepped = 0  # The tape's end at the last step.
+        self._finishing = False
+        self.done = False
+
+    def hear(self, pcm: bytes) -> None:
+        self._tape.add(pcm)
+        self._captions.heard_seconds += WORKER_FORMAT.seconds(len(pcm))
+
+    def finish(self) -> None:
+        self._tape.fill_last_frame()
+        self._finishing = True
+
+    def retarget(self, targets: Iterable[str]) -> None:
+        """A new language begins with the present segment."""
+        self._targets = [target for target in dict.fromkeys(targets) if target != self.source]
+
+    def take_results(self) -> list[Results]:
+        return self._captions.take()
+
+    def close(self) -> None:
+        self._start_afresh()
+        self._studio.windows.give_back(self._slot)
+
+    @property
+    def due(self) -> bool:
+        return self._finishing or self._tape.end - self._stepped >= self._studio.pace.step
+
+    @property
+    def has_news(self) -> bool:
+        return self._finishing or self._tape.end > self._stepped
+
+    def step(self) -> Work[None]:
+        tape = self._tape
+        if not self._encoded and not self._texts:
+            self._skip_silence()
+        end = min(tape.end, tape.first + WINDOW_FRAMES)
+        speech = tape.speech(tape.first, end)
+        new, self._stepped = range(max(self._stepped, tape.first), end), end
+        last_speech = speech[-1] if speech else tape.first
+        if speech or self._texts:
+            if (self._finishing and end == tape.end) or end - last_speech > _PAUSE_FRAMES:
+                yield from self._conclude(min(end, last_speech + _TAIL_FRAMES))
+            elif end - tape.first >= _LEAST_FRAMES and len(speech) >= _LEAST_SPEECH_FRAMES:
+                yield from self._grow(end, new)
+            elif end - tape.first == WINDOW_FRAMES:
+                yield from self._conclude(end)
+        elif self._finishing:
+            self.done = True
+
+    def _skip_silence(self) -> None:
+        tape = self._tape
+        tape.forget(max(tape.first, tape.first_speech() - _LEAD_FRAMES))
+        self._captions.silence(tape.first)
+
+    def _grow(self, end: int, new: range) -> Work[None]:
+        tape, before = self._tape, self._text(self.source)
+        yield from self._encode(end)
+        window = Window(self._slot, end - tape.first, elapsed=self._elapsed(before, new))
+        for_translations = window._replace(source_words=len(before.word_starts))
+        texts = yield from together(
+            [self._write(self.source, window), *(self._write(one, for_translations) for one in self._targets)]
+        )
+        if cut := live_cut(texts[0], len(before.word_starts), tape, end):
+            yield from self._cut(texts[0], cut, end)  # The translations just written may run on past the cut.
+        elif window.frames == WINDOW_FRAMES:
+            yield from self._conclude(tape.quietest(end - 25, end - 2))
+        else:
+            self._texts |= {text.language: text.commit() for text in texts}
+            self._captions.draft([self._texts[text.language] for text in texts], tape.first, end)
+
+    def _elapsed(self, transcript: Text, new: range) -> float:
+        following = transcript.ahead[:1]
+        if following and transcript.vocabulary.is_stop(following[0].id) and math.exp(following[0].score) > 0.7:
+            return len(new)
+        spoken = len(self._tape.speech(new.start, new.stop))
+        return spoken + _PAUSE_PATIENCE * (len(new) - spoken)
+
+    def _cut(self, transcript: Text, cut: Cut, end: int) -> Work[None]:
+        """The words after the cut are shown at once, as the next segment's draft."""
+        rest = transcript.tail(cut.token, cut.frame - self._tape.first)
+        yield from self._conclude(cut.frame, transcript.head(cut.token))
+        if rest.tokens:
+            self._texts[self.source] = rest
+            self._captions.draft([rest], cut.frame, end)
+
+    def _conclude(self, end: int, transcript: Text | None = None) -> Work[None]:
+        """The audio is encoded again without what follows, which a translation would run on into."""
+        tape = self._tape
+        window = Window(self._slot, end - tape.first, whole=True)
+        if self._targets or not transcript:
+            yield from self._encode(end)
+        transcript = transcript or (yield from self._write(self.source, window))
+        translations = [self._text(one) for one in self._targets]
+        if transcript.tokens:
+            window = window._replace(source_words=len(transcript.word_starts))
+            translations = yield from together(self._write(one, window) for one in self._targets)
+        else:
+            translations = [text.head(text.committed) for text in translations]
+        self._captions.final([transcript, *translations], tape.first, end)
+        tape.forget(end)
+        self._start_afresh()
+
+    def _encode(self, end: int) -> Work[None]:
+        """The last two frames that were encoded lacked their right-hand context."""
+        frames = end - self._tape.first
+        keep = max(0, min(self._encoded - 2, frames - self._studio.pace.redo))
+        self._encoded = frames
+        yield from self._studio.encode(self._slot, self._tape.samples(self._tape.first, end), keep)
+
+    def _text(self, language: str) -> Text:
+        return self._texts.get(language) or self._studio.blank(self.source, language)
+
+    def _write(self, language: str, window: Window) -> Work[Text]:
+        return self._pens.setdefault(language, Pen(self._studio)).write(self._text(language), window)
+
+    def _start_afresh(self) -> None:
+        for pen in self._pens.values():
+            pen.put_down()
+        self._texts, self._pens, self._encoded = {}, {}, 0
