@@ -20,10 +20,11 @@ _PAGE_HEADERS = {
 
 
 class Pages(StaticFiles):
-    """A folder of pages that may load nothing from other hosts."""
+    """A folder of pages that may load nothing from other hosts. The files in `assets` appear in every such folder."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__(directory=folder, html=True)
+        self.all_directories.append(Path(__file__).with_name("assets"))
 
     async def get_response(self, path: str, scope: Scope) -> Response:
         response = await super().get_response(path, scope)
