@@ -1,7 +1,9 @@
 """Lag and quality of timed words against a reference."""
 
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -33,10 +35,29 @@ def word_error_rate(reference: str, hypothesis: str) -> float:
     return 100 * float(jiwer.wer(plain[0], plain[1]))
 
 
+@contextmanager
+def _standard_error_silenced() -> Iterator[None]:
+    """mweralign's C++ core reports its progress there."""
+    kept = os.dup(2)
+    try:
+        with open(os.devnull, "w") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
+
+
 def resegment(text: str, reference_lines: Sequence[str]) -> list[str]:
     """Cut the text into as many lines as the reference has, where they match it best."""
-    lines = [line.strip() for line in mweralign.align_texts("\n".join(reference_lines), text).split("\n")]
+    with _standard_error_silenced():
+        aligned = mweralign.align_texts("\n".join(reference_lines), text) if text.strip() else ""
+    lines = [line.strip() for line in aligned.split("\n")]
     return (lines + [""] * len(reference_lines))[: len(reference_lines)]
+
+
+def chrf(text: str, reference_lines: Sequence[str]) -> float:
+    return sacrebleu.corpus_chrf(resegment(text, reference_lines), [reference_lines]).score
 
 
 def line_lag(delays: Sequence[float], seconds: float, reference_words: int) -> float:

@@ -3,16 +3,14 @@
 import io
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
 from protocol.errors import SimulectError
+from simulect import bench
 from simulect import options as o
 from simulect.running import INTERRUPTED, run, start_logging
-
-if TYPE_CHECKING:
-    from protocol.settings import Settings
 
 app = Typer(
     help="Live subtitles for lectures, in each student's own language.",
@@ -22,13 +20,6 @@ app = Typer(
 )
 workers = Typer(help="Run one worker, which dials in to a mediator.", no_args_is_help=True)
 _PARTS = "The parts, one a process"
-
-
-def _settings(given: dict[str, Any]) -> "Settings":
-    """From those of a command's arguments that are settings."""
-    from protocol.settings import Settings
-
-    return Settings.load(**{name: value for name, value in given.items() if name in Settings.model_fields})
 
 
 @app.command()
@@ -45,7 +36,7 @@ def serve(
     device: o.Device = None,
 ) -> None:
     """Run everything on this machine, on port 8000."""
-    settings = _settings(locals())
+    settings = o.settings(locals())
     from simulect import serving
 
     run(lambda stop: serving.serve(settings, stop))
@@ -60,7 +51,7 @@ def demo(
     speech: o.Speech = None,
 ) -> None:
     """Serve, and play a sample lecture in English through the service."""
-    settings = _settings(locals())
+    settings = o.settings(locals())
     from simulect.demo import play
 
     run(lambda stop: play(settings, to, stop))
@@ -79,7 +70,7 @@ def record(
     data: o.Data = None,
 ) -> None:
     """Give a lecture. The first line printed is its join link; Ctrl-C ends it."""
-    settings = _settings(locals())
+    settings = o.settings(locals())
     from simulect.recording import record
 
     run(lambda stop: record(settings, spoken, targets or [], title, file, microphone, stop))
@@ -114,7 +105,7 @@ def translate(
     device: o.Device = None,
 ) -> None:
     """Turn a recording or live audio into text. It needs no running server."""
-    settings = _settings(locals())
+    settings = o.settings(locals())
     from simulect.translating import translate
 
     run(lambda stop: translate(settings, path, spoken, targets or [spoken], output_format, stop))
@@ -130,7 +121,7 @@ def mediator(
     tls_key: o.TlsKey = None,
 ) -> None:
     """Admit lectures and workers, on port 8000. --public-url is the display's address."""
-    settings = _settings(locals())
+    settings = o.settings(locals())
     from simulect import serving
 
     run(lambda stop: serving.mediator(settings, stop))
@@ -145,7 +136,7 @@ def display(
     tls_key: o.TlsKey = None,
 ) -> None:
     """Serve students from the mediator's data folder, on port 8001."""
-    settings = _settings(locals())
+    settings = o.settings(locals())
     from simulect import serving
 
     run(lambda stop: serving.display(settings, stop))
@@ -162,12 +153,13 @@ def speech_worker(
     supervised: Annotated[bool, Option(hidden=True)] = False,
 ) -> None:
     """Turn audio into a transcript and translations."""
-    settings = _settings(locals())
+    settings = o.settings(locals())
     from simulect.working import run_speech_worker
 
     run_speech_worker(settings, supervised=supervised)
 
 
+app.add_typer(bench.app, name="bench")
 app.add_typer(workers, name="worker", rich_help_panel=_PARTS)
 
 

@@ -1,9 +1,12 @@
 """Options that several commands share. One that is not given falls back on its `SIMULECT_*` variable."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
+
+if TYPE_CHECKING:
+    from protocol.settings import Settings
 
 _NETWORK, _MODELS = "Network", "Models"
 
@@ -54,3 +57,10 @@ Device = Annotated[
     Literal["auto", "cpu", "cuda"] | None,
     Option(help="Where models run.", show_default="auto", rich_help_panel=_MODELS),
 ]
+
+
+def settings(given: dict[str, Any]) -> "Settings":
+    """From those of a command's arguments that are settings."""
+    from protocol.settings import Settings
+
+    return Settings.load(**{name: value for name, value in given.items() if name in Settings.model_fields})

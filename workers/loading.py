@@ -1,16 +1,22 @@
 """From settings to a speech engine that is warmed up and knows what it can carry."""
 
+from protocol.errors import SimulectError
 from protocol.settings import Settings
+from workers.calibration import count_slots, rehearse
 from workers.compute.choice import choose_device
 from workers.models import load_speech_model
 from workers.models.checkpoint import Checkpoint
 from workers.speech import SpeechEngine
-from workers.streaming.model import Capacity
 from workers.streaming.pace import PACES
+from workers.streaming.studio import capacity_for
 
 
 def load_speech_engine(settings: Settings) -> SpeechEngine:
-    checkpoint, device = Checkpoint(settings.speech), choose_device(settings.device)
-    slots = settings.slots or 4
-    model = load_speech_model(checkpoint, device, Capacity(slots + 8, 64))
-    return SpeechEngine(model, PACES[settings.pace], slots, f"{settings.speech} on {device.name}")
+    device, pace = choose_device(settings.device), PACES[settings.pace]
+    model = load_speech_model(Checkpoint(settings.speech), device)
+    capacity = capacity_for(settings.slots or count_slots(model, device, pace))
+    if capacity.states > 1 and not device.has_room_for(capacity):
+        raise SimulectError(f"There is not enough memory for {capacity.states} lectures. Give fewer --slots.")
+    device.reserve(capacity)
+    rehearse(model, pace, 1)
+    return SpeechEngine(model, pace, capacity, f"{settings.speech} on {device.name}")

@@ -18,6 +18,7 @@ from protocol.messages import (
     Done,
     Failed,
     Finish,
+    Malformed,
     Open,
     Refusal,
     Register,
@@ -64,7 +65,7 @@ async def work(load: Callable[[], Engine], server: str, key: str) -> NoReturn:
     url, loop = websocket_url(server, WORKER_PATH), asyncio.get_running_loop()
     with ThreadPoolExecutor(1, "engine") as thread:
         engine = await loop.run_in_executor(thread, load)
-        name = f"{socket.gethostname()} ({engine.description})"[:200]
+        name = "".join(filter(str.isprintable, f"{socket.gethostname()} ({engine.description})"))[:200]
         registration = Register(key=key, name=name, services=engine.services, slots=engine.slots)
 
         async def converse(connection: ClientConnection) -> NoReturn:
@@ -81,6 +82,7 @@ class _Session:
     def __init__(self, connection: ClientConnection, engine: Engine, thread: ThreadPoolExecutor) -> None:
         self._connection, self._engine, self._thread = connection, engine, thread
         self._orders: list[Order] = []
+        self._streams: set[int] = set()  # Those that the engine holds.
         self._arrived = asyncio.Event()
         self._replies: asyncio.Queue[Reply] = asyncio.Queue()
 
@@ -89,28 +91,54 @@ class _Session:
 
     async def _listen(self) -> NoReturn:
         while True:
-            data = await self._connection.recv()
-            match order := Audio(*unpack_audio(data)) if isinstance(data, bytes) else TO_WORKER.parse(data):
-                case Refusal():
-                    raise SimulectError(order.message)
-                case Registered():
-                    logger.debug("Registered.")
-                case _:
-                    self._orders.append(order)
-                    self._arrived.set()
+            try:
+                self._take(await self._connection.recv())
+            except Malformed as error:
+                logger.warning("%s", error)
+                if error.stream is not None:
+                    self._order(Cancel(stream=error.stream))
+                    self._replies.put_nowait(Failed(stream=error.stream, reason=str(error)))
+
+    def _take(self, data: str | bytes) -> None:
+        match order := Audio(*unpack_audio(data)) if isinstance(data, bytes) else TO_WORKER.parse(data):
+            case Refusal():
+                raise SimulectError(order.message)
+            case Registered():
+                logger.debug("Registered.")
+            case _:
+                self._order(order)
+
+    def _order(self, order: Order) -> None:
+        self._orders.append(order)
+        self._arrived.set()
 
     async def _compute(self) -> NoReturn:
         loop = asyncio.get_running_loop()
 
         def reply(message: Reply) -> None:
+            if not isinstance(message, Results):
+                self._streams.discard(message.stream)
             loop.call_soon_threadsafe(self._replies.put_nowait, message)
 
         while True:
             await self._arrived.wait()
             self._arrived.clear()
             orders, self._orders = self._orders, []
-            if await loop.run_in_executor(self._thread, self._engine.turn, orders, reply):
+            if await loop.run_in_executor(self._thread, self._turn, orders, reply):
                 self._arrived.set()
+
+    def _turn(self, orders: Sequence[Order], reply: Callable[[Reply], None]) -> bool:
+        """A fault costs the streams, which are replayed. A crash would cost loading the model, time after time."""
+        self._streams |= {order.stream for order in orders if isinstance(order, Open)}
+        self._streams -= {order.stream for order in orders if isinstance(order, Cancel)}
+        try:
+            return self._engine.turn(orders, reply)
+        except Exception:
+            logger.exception("The engine failed.")
+            self._engine.reset()
+            for stream in sorted(self._streams):
+                reply(Failed(stream=stream, reason="an error in the worker"))
+            return False
 
     async def _speak(self) -> NoReturn:
         while True:

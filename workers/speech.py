@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from protocol.messages import Cancel, Done, Failed, Finish, Open, Retarget, Service
 from workers.runtime import Audio, Order, Reply
 from workers.streaming.listener import Listener
-from workers.streaming.model import SpeechModel
+from workers.streaming.model import Capacity, SpeechModel
 from workers.streaming.pace import Pace
 from workers.streaming.studio import Studio
 from workers.streaming.work import Work, perform, together
@@ -15,12 +15,12 @@ logger = logging.getLogger(__name__)
 
 
 class SpeechEngine:
-    def __init__(self, model: SpeechModel, pace: Pace, slots: int, description: str) -> None:
-        self._model, self._pace = model, pace
-        self.slots, self.description = slots, description
+    def __init__(self, model: SpeechModel, pace: Pace, capacity: Capacity, description: str) -> None:
+        self._model = model
+        self.slots, self.description = capacity.states, description
         self.services = [Service(media="audio", source=source, target=target) for source, target in model.pairs]
         self._pairs = set(model.pairs)
-        self._studio = Studio(model, pace)
+        self._studio = Studio(model, pace, capacity)
         self._listeners: dict[int, Listener] = {}
 
     def reset(self) -> None:

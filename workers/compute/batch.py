@@ -27,7 +27,7 @@ class Span(NamedTuple):
     start: int
     end: int
     wanted: int = 0  # How many of the last positions the pass returns a result for.
-    source_slot: int = 0  # For a decoder, the encoded audio that it attends to.
+    source_slot: int = 0  # The encoded audio, which an encoder writes and a decoder attends to.
     source_length: int = 0
 
 

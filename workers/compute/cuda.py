@@ -8,8 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from workers.compute.batch import SPARE_POSITIONS, Group, PaddedSlots, Span
+from workers.compute.batch import Group, PaddedSlots, Span
 from workers.compute.device import Device, Pass, Rows
+from workers.streaming.model import Capacity
 
 _MOST_GRAPHS = 512
 
@@ -46,8 +47,11 @@ class PaddedDevice(Device):
         self.where = where
         self._recorded: OrderedDict[tuple[Pass, Shape], Recorded] = OrderedDict()
 
-    def cache(self, slots: int, positions: int, width: int, dtype: torch.dtype | None = None) -> Tensor:
-        return torch.zeros(slots, positions + SPARE_POSITIONS, width, dtype=dtype or self.dtype, device=self.where)
+    def reserve(self, capacity: Capacity) -> None:
+        self._recorded.clear()  # They hold the old caches' addresses.
+        super().reserve(capacity)
+        for _, cache in self._caches:
+            cache.zero_()
 
     @torch.inference_mode()
     def run(self, model_pass: Pass, spans: Sequence[Span], inputs: Sequence[Rows], limit: int) -> list[Rows]:
@@ -93,7 +97,7 @@ class PaddedDevice(Device):
         def compute() -> Tensor:
             slot, start, end, _, source_slot, source_end = table.unbind(1)
             own = PaddedSlots(slot, start, end, shape.length)
-            source = PaddedSlots(source_slot, source_end, source_end, shape.source_length)
+            source = PaddedSlots(source_slot, start, source_end, shape.source_length)
             return model_pass([Group(0, shape.size, shape.rows, shape.wanted, own, source)], inputs)
 
         return Recorded(table, inputs, self._record(compute))
@@ -112,6 +116,10 @@ class Cuda(PaddedDevice):
         dtype = torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32
         super().__init__(torch.cuda.get_device_name(), torch.device("cuda"), dtype)
         self._memory = torch.cuda.graph_pool_handle()  # Graphs run one at a time, so they can share it.
+
+    def _free_bytes(self) -> int:
+        torch.cuda.empty_cache()
+        return torch.cuda.mem_get_info()[0]
 
     def _record(self, compute: Callable[[], Tensor]) -> Callable[[], Tensor]:
         """A pass writes the same values however often it runs, so warming it up does no harm."""

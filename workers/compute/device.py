@@ -2,19 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+import psutil
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
 from workers.compute.batch import SPARE_POSITIONS, Group, OneSlot, Span
 from workers.compute.layers import Linear
+from workers.streaming.model import Capacity
 
+SlotKind = Literal["states", "windows", "texts"]
 Rows = NDArray[Any]
 # One pass through a model: from a row for each new position to a row for each wanted one.
 Pass = Callable[[Sequence[Group], Tensor], Tensor]
+_MEMORY_SHARE = 0.7  # The rest is for a pass's own values.
 
 
 class Device:
@@ -23,13 +27,32 @@ class Device:
     def __init__(self, name: str, dtype: torch.dtype = torch.float32, linear: type[Linear] = Linear) -> None:
         self.name, self.dtype, self.linear = name, dtype, linear
         self.where = torch.device("cpu")
+        self.capacity = Capacity(0, 0, 0)
+        self._caches: list[tuple[SlotKind, Tensor]] = []
 
     def place(self, tensor: Tensor) -> Tensor:
         return tensor.to(self.where, self.dtype).contiguous()
 
-    def cache(self, slots: int, positions: int, width: int, dtype: torch.dtype | None = None) -> Tensor:
-        """Left uninitialised, so that only the slots in use take up memory."""
-        return torch.empty(slots, positions + SPARE_POSITIONS, width, dtype=dtype or self.dtype)
+    def cache(self, kind: SlotKind, positions: int, width: int, dtype: torch.dtype | None = None) -> Tensor:
+        """It has no slots until they are reserved."""
+        cache = torch.empty(0, positions + SPARE_POSITIONS, width, dtype=dtype or self.dtype, device=self.where)
+        self._caches.append((kind, cache))
+        return cache
+
+    def reserve(self, capacity: Capacity) -> None:
+        """Give every cache its slots, afresh. They are left untouched, so only those in use take up memory."""
+        for kind, cache in self._caches:
+            cache.set_(cache.new_empty(getattr(capacity, kind), *cache.shape[1:]))  # type: ignore[call-overload]
+        self.capacity = capacity
+
+    def has_room_for(self, capacity: Capacity) -> bool:
+        def size(of: Capacity) -> int:
+            return sum(getattr(of, kind) * cache.shape[1:].numel() * cache.itemsize for kind, cache in self._caches)
+
+        return size(capacity) <= _MEMORY_SHARE * (self._free_bytes() + size(self.capacity))
+
+    def _free_bytes(self) -> int:
+        return psutil.virtual_memory().available
 
     @torch.inference_mode()
     def run(self, model_pass: Pass, spans: Sequence[Span], inputs: Sequence[Rows], limit: int) -> list[Rows]:

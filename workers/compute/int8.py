@@ -1,5 +1,6 @@
 """Linear layers in int8 on a CPU: weights scaled per output, activations per row, products by oneDNN."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Self
 
@@ -14,7 +15,7 @@ from workers.compute.layers import Activation, Linear, Norm
 _ACTIVATIONS = {"relu": kernels.RELU, "silu": kernels.SILU, "gelu": kernels.GELU}
 
 
-class _Product:
+class Product:
     """Rows of levels times a packed matrix of levels, scaled per output."""
 
     def __init__(self, levels: Tensor, steps: Tensor) -> None:
@@ -39,7 +40,7 @@ def exact_weight_range() -> int | None:
     width = 64
     for top in (127, 63):
         try:
-            product = _Product(torch.full((width, width), top, dtype=torch.int8), torch.ones(width))
+            product = Product(torch.full((width, width), top, dtype=torch.int8), torch.ones(width))
             results = [product(np.full((rows, width), 255, np.uint8)) for rows in (1, width)]
         except (AttributeError, RuntimeError):  # torch was built without oneDNN, or oneDNN lacks this product here.
             return None
@@ -59,7 +60,7 @@ class Int8Linear(Linear):
         levels, steps = torch.empty(weight.shape, dtype=torch.int8), torch.empty(len(weight))
         sums = np.empty(len(weight), np.float32)
         kernels.quantise_weights(weight.numpy(), exact_weight_range() or 0, levels.numpy(), steps.numpy(), sums)
-        self._product = _Product(levels, steps)
+        self._product: Callable[[Levels], Floats] = Product(levels, steps)
         self._sums_and_bias = sums, bias.numpy()
         self._norm_arrays = (norm.weight.numpy(), norm.bias.numpy()) if norm else None
 

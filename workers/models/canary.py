@@ -13,7 +13,7 @@ from workers.compute.batch import Group, Span
 from workers.compute.weights import Weights
 from workers.models.conformer import Conformer, frame_rows
 from workers.models.decoder import Decoder, DecoderDesign
-from workers.streaming.model import FRAME_SAMPLES, TEXT_TOKENS, WINDOW_FRAMES, Capacity, Encode
+from workers.streaming.model import FRAME_SAMPLES, TEXT_TOKENS, WINDOW_FRAMES, Encode
 from workers.streaming.vocabulary import Vocabulary
 
 LANGUAGES = "bg cs da de el en es et fi fr hr hu it lt lv mt nl pl pt ro ru sk sl sv uk".split()  # noqa: SIM905
@@ -24,11 +24,11 @@ class Canary:
     # Other pairs are accepted by the model, but come out broken.
     pairs = [(a, b) for a in LANGUAGES for b in LANGUAGES if a == b or "en" in (a, b)]
 
-    def __init__(self, weights: Weights, config: Mapping[str, Any], tokenizer: Tokenizer, capacity: Capacity) -> None:
-        self._device, self.capacity = weights.device, capacity
+    def __init__(self, weights: Weights, config: Mapping[str, Any], tokenizer: Tokenizer) -> None:
+        self._device = weights.device
         self._tags = {piece: token for piece, token in tokenizer.get_vocab().items() if piece == "▁" or "|" in piece}
         self.vocabulary = _vocabulary(tokenizer, config["eos_token_id"])
-        self._encoder = Conformer(weights / "model.encoder", config["encoder_config"], capacity.windows, WINDOW_FRAMES)
+        self._encoder = Conformer(weights / "model.encoder", config["encoder_config"])
         own, shape = weights / "model.decoder", config["decoder_config"]
         design = DecoderDesign(
             layers=shape["num_hidden_layers"],
@@ -44,7 +44,7 @@ class Canary:
         self._tokens, self._norm = own.placed("embed_tokens.weight"), own.norm("embedding_layernorm")
         self._positions = weights.device.place(_sinusoids(design.width))
         output = weights.linear("proj_out", norm="model.decoder.norm")
-        self._decoder = Decoder(own, design, self._embed, output, self.vocabulary, capacity)
+        self._decoder = Decoder(own, design, self._embed, output, self.vocabulary)
         self.predict = self._decoder.predict
 
     def prompt(self, source: str, target: str) -> list[int]:
@@ -53,9 +53,13 @@ class Canary:
         return [self._tags[piece] for piece in ["▁", *(f"<|{tag}|>" for tag in tags.split())]]
 
     def encode(self, requests: Sequence[Encode]) -> None:
-        spans = [Span(slot, keep, len(audio) // FRAME_SAMPLES) for slot, audio, keep in requests]
+        spans = [
+            Span(state_slot, keep, frames, source_slot=audio_slot, source_length=frames)
+            for state_slot, audio_slot, audio, keep in requests
+            for frames in [len(audio) // FRAME_SAMPLES]
+        ]
         self._device.run(
-            self._encoder_pass, spans, [frame_rows(audio, keep) for _, audio, keep in requests], WINDOW_FRAMES
+            self._encoder_pass, spans, [frame_rows(one.audio, one.keep) for one in requests], WINDOW_FRAMES
         )
 
     def _encoder_pass(self, groups: Sequence[Group], samples: Tensor) -> Tensor:

@@ -20,16 +20,20 @@ _FILES = ["config.json", "generation_config.json", "tokenizer.json", "model.safe
 class Checkpoint:
     def __init__(self, name: str) -> None:
         self.name = name
-        self._folder = Path(name) if Path(name).is_dir() else _fetch(name)
-        if missing := _missing(self._folder):
+        self.folder = Path(name) if Path(name).is_dir() else _fetch(name)
+        if missing := _missing(self.folder):
             raise SimulectError(f"The model {name} lacks {', '.join(missing)}. Name one in transformers' format.")
         self.config, self.generation = self._json("config.json"), self._json("generation_config.json")
 
     def tokenizer(self) -> Tokenizer:
-        return Tokenizer.from_file(str(self._folder / "tokenizer.json"))
+        path = self.folder / "tokenizer.json"
+        try:
+            return Tokenizer.from_buffer(path.read_bytes())
+        except ValueError:
+            raise _damaged(path) from None
 
     def weights(self, device: Device) -> Weights:
-        path = self._folder / "model.safetensors"
+        path = self.folder / "model.safetensors"
         try:
             file = safe_open(path, "pt", backend="pread")  # Mapped pages would count as memory in use.
         except SafetensorError:
@@ -38,9 +42,9 @@ class Checkpoint:
 
     def _json(self, name: str) -> dict[str, Any]:
         try:
-            return dict(json.loads((self._folder / name).read_bytes()))
+            return dict(json.loads((self.folder / name).read_bytes()))
         except ValueError:
-            raise _damaged(self._folder / name) from None
+            raise _damaged(self.folder / name) from None
 
 
 def _damaged(path: Path) -> SimulectError:

@@ -13,7 +13,7 @@ from protocol.audio import Samples
 from workers.compute.batch import Group, join, merge_heads, split_heads
 from workers.compute.weights import Weights
 from workers.models.mel import HOP, mel_filters
-from workers.streaming.model import FRAME_SAMPLES
+from workers.streaming.model import FRAME_SAMPLES, WINDOW_FRAMES
 
 _FFT, _TAPER = 512, 400
 _HOPS = FRAME_SAMPLES // HOP
@@ -31,12 +31,12 @@ def frame_rows(window: Samples, start: int) -> Samples:
 class _Subsampler:
     """From samples to one vector a frame: log-mel spectra, normalised over the window, then strided convolutions."""
 
-    def __init__(self, weights: Weights, bands: int, slots: int, frames: int) -> None:
+    def __init__(self, weights: Weights, bands: int) -> None:
         device = weights.device
         self._bands, self._dtype = bands, device.dtype
         self._taper = F.pad(torch.hann_window(_TAPER, periodic=False), [(_FFT - _TAPER) // 2] * 2).to(device.where)
         self._filters = mel_filters(_FFT, bands).to(device.where)
-        self._spectra = device.cache(slots, frames, _HOPS * bands, torch.float32)
+        self._spectra = device.cache("states", WINDOW_FRAMES, _HOPS * bands, torch.float32)
         self._strided = [(weights.placed(f"layers.{n}.weight"), weights.placed(f"layers.{n}.bias")) for n in (0, 2, 5)]
         self._mixing = [(weights.placed(f"layers.{n}.weight"), weights.placed(f"layers.{n}.bias")) for n in (3, 6)]
         self._output = weights.linear("linear")
@@ -68,9 +68,9 @@ class _Subsampler:
 class _Attention:
     """Self-attention with relative positions, as in Transformer-XL."""
 
-    def __init__(self, weights: Weights, heads: int, distances: Tensor, slots: int, frames: int) -> None:
+    def __init__(self, weights: Weights, heads: int, distances: Tensor) -> None:
         own, device = weights / "self_attn", weights.device
-        self._heads, self._frames = heads, frames
+        self._heads = heads
         self._input = weights.linear(*(f"self_attn.{part}_proj" for part in "qkv"), norm="norm_self_att")
         self.output = own.linear("o_proj")
         self._content_bias, self._distance_bias = own.placed("bias_u")[:, None], own.placed("bias_v")[:, None]
@@ -78,7 +78,7 @@ class _Attention:
         self._scale = (self._width // heads) ** -0.5
         keys = F.linear(distances, own["relative_k_proj.weight"]) * self._scale
         self._distance_keys = device.place(split_heads(keys[None], heads)[0])
-        self._cache = device.cache(slots, frames, 2 * self._width)
+        self._cache = device.cache("states", WINDOW_FRAMES, 2 * self._width)
 
     def __call__(self, groups: Sequence[Group], rows: Tensor) -> Tensor:
         projected = self._input(rows)
@@ -89,7 +89,7 @@ class _Attention:
         keys, values = split_heads(group.own.read(self._cache), 2 * self._heads).chunk(2, 1)
         queries = split_heads(projected[..., : self._width], self._heads)
         count, length = group.count, group.own.length
-        distance_keys = self._distance_keys[:, self._frames - length : self._frames + count - 1]
+        distance_keys = self._distance_keys[:, WINDOW_FRAMES - length : WINDOW_FRAMES + count - 1]
         by_distance = (queries + self._distance_bias) @ distance_keys.mT
         # Each row starts one column further left, which lines distances up with keys.
         by_slot, by_head, by_row, _ = by_distance.stride()
@@ -105,14 +105,14 @@ class _Attention:
 class _Convolution:
     """A gated depthwise convolution along time, with its batch norm folded in."""
 
-    def __init__(self, weights: Weights, slots: int, frames: int) -> None:
+    def __init__(self, weights: Weights) -> None:
         own, device = weights / "conv", weights.device
         self._input = weights.linear("conv.pointwise_conv1", norm="norm_conv")
         self.output = own.linear("pointwise_conv2")
         gain = own["norm.weight"] / (own["norm.running_var"] + 1e-5).sqrt()
         self._taps = device.place(own["depthwise_conv.weight"][:, 0].T * gain).unbind()
         self._bias = device.place((own["depthwise_conv.bias"] - own["norm.running_mean"]) * gain + own["norm.bias"])
-        self._cache = device.cache(slots, frames, len(gain))
+        self._cache = device.cache("states", WINDOW_FRAMES, len(gain))
 
     def __call__(self, groups: Sequence[Group], rows: Tensor) -> Tensor:
         gated = F.glu(self._input(rows))
@@ -130,7 +130,7 @@ class _Convolution:
 
 
 class _Block:
-    def __init__(self, weights: Weights, heads: int, distances: Tensor, slots: int, frames: int) -> None:
+    def __init__(self, weights: Weights, heads: int, distances: Tensor) -> None:
         self._feed_forwards = [
             (
                 weights.linear(f"feed_forward{n}.linear1", norm=f"norm_feed_forward{n}"),
@@ -138,8 +138,8 @@ class _Block:
             )
             for n in (1, 2)
         ]
-        self._attention = _Attention(weights, heads, distances, slots, frames)
-        self._convolution = _Convolution(weights, slots, frames)
+        self._attention = _Attention(weights, heads, distances)
+        self._convolution = _Convolution(weights)
         self._norm = weights.norm("norm_out")
 
     def __call__(self, groups: Sequence[Group], rows: Tensor) -> Tensor:
@@ -152,16 +152,16 @@ class _Block:
 
 
 class Conformer:
-    """Encodes `slots` windows of up to `frames` frames."""
-
-    def __init__(self, weights: Weights, config: Mapping[str, Any], slots: int, frames: int) -> None:
+    def __init__(self, weights: Weights, config: Mapping[str, Any]) -> None:
         width = config["hidden_size"]
-        angles = torch.arange(frames - 1, -frames, -1)[:, None] * 10000 ** (-torch.arange(0, width, 2) / width)
+        angles = torch.arange(WINDOW_FRAMES - 1, -WINDOW_FRAMES, -1)[:, None] * 10000 ** (
+            -torch.arange(0, width, 2) / width
+        )
         distances = torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)
         self._input_scale = width**0.5 if config["scale_input"] else 1.0
-        self._subsampler = _Subsampler(weights / "subsampling", config["num_mel_bins"], slots, frames)
+        self._subsampler = _Subsampler(weights / "subsampling", config["num_mel_bins"])
         self._blocks = [
-            _Block(weights / "layers" / n, config["num_attention_heads"], distances, slots, frames)
+            _Block(weights / "layers" / n, config["num_attention_heads"], distances)
             for n in range(config["num_hidden_layers"])
         ]
 

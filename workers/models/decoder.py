@@ -11,7 +11,7 @@ from torch import Tensor
 from workers.compute.batch import Group, Span, join, merge_heads, split_heads
 from workers.compute.layers import Activation, Linear
 from workers.compute.weights import Weights
-from workers.streaming.model import TEXT_TOKENS, WINDOW_FRAMES, Capacity, Predict, Prediction
+from workers.streaming.model import TEXT_TOKENS, WINDOW_FRAMES, Predict, Prediction
 from workers.streaming.vocabulary import Vocabulary
 
 _NEVER = -1e9
@@ -35,7 +35,7 @@ class DecoderDesign:
 
 
 class _Layer:
-    def __init__(self, weights: Weights, design: DecoderDesign, number: int, capacity: Capacity) -> None:
+    def __init__(self, weights: Weights, design: DecoderDesign, number: int) -> None:
         self_norm, cross_norm, last_norm = design.norms
         self._design = design
         self._alignment_heads = [head for layer, head in design.alignment_heads if layer == number]
@@ -48,15 +48,13 @@ class _Layer:
         self._cross_output = weights.linear(f"encoder_attn.{design.attention_output}")
         self._up = weights.linear(design.feed_forward[0], norm=last_norm)
         self._down = weights.linear(design.feed_forward[1])
-        self._text = weights.device.cache(capacity.texts, TEXT_TOKENS, 2 * design.width)
-        self._audio = weights.device.cache(
-            capacity.windows, WINDOW_FRAMES * design.positions_per_frame, 2 * design.width
-        )
+        self._text = weights.device.cache("texts", TEXT_TOKENS, 2 * design.width)
+        self._audio = weights.device.cache("windows", WINDOW_FRAMES * design.positions_per_frame, 2 * design.width)
 
     def remember(self, groups: Sequence[Group], encoded: Tensor) -> None:
         keys_and_values = self._audio_input(encoded)
         for group in groups:
-            group.own.write(self._audio, group.take(keys_and_values))
+            group.source.write(self._audio, group.take(keys_and_values))
 
     def __call__(self, groups: Sequence[Group], rows: Tensor, alignments: Sequence[list[Tensor]]) -> None:
         projected = self._self_input(rows)
@@ -93,11 +91,10 @@ class Decoder:
         embed: Callable[[Tensor, Tensor], Tensor],
         output: Linear,
         vocabulary: Vocabulary,
-        capacity: Capacity,
     ) -> None:
         """`embed` takes tokens and their positions. `output` includes the last norm."""
         self._device, self._design, self._embed, self._output = weights.device, design, embed, output
-        self._layers = [_Layer(weights / "layers" / n, design, n, capacity) for n in range(design.layers)]
+        self._layers = [_Layer(weights / "layers" / n, design, n) for n in range(design.layers)]
         tokens, where = range(len(vocabulary.pieces)), weights.device.where
         self._banned = torch.tensor([token in vocabulary.banned for token in tokens], device=where) * _NEVER
         self._lengthening = torch.tensor([not vocabulary.opens_word(token) for token in tokens], device=where) * _NEVER

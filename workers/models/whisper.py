@@ -14,7 +14,7 @@ from workers.compute.batch import Group, Span, merge_heads, split_heads
 from workers.compute.weights import Weights
 from workers.models.decoder import Decoder, DecoderDesign
 from workers.models.mel import HOP, mel_filters
-from workers.streaming.model import FRAME_SAMPLES, WINDOW_FRAMES, Capacity, Encode
+from workers.streaming.model import FRAME_SAMPLES, WINDOW_FRAMES, Encode
 from workers.streaming.vocabulary import Vocabulary
 
 _FFT = 400
@@ -65,9 +65,8 @@ class Whisper:
         config: Mapping[str, Any],
         generation: Mapping[str, Any],
         tokenizer: Tokenizer,
-        capacity: Capacity,
     ) -> None:
-        self._device, self._generation, self.capacity = weights.device, generation, capacity
+        self._device, self._generation = weights.device, generation
         self.vocabulary = _vocabulary(tokenizer, generation, config["vocab_size"])
         self._languages = {parse_language(tag[2:-2]): token for tag, token in generation.get("lang_to_id", {}).items()}
         layers, heads = config["decoder_layers"], config["decoder_attention_heads"]
@@ -92,7 +91,7 @@ class Whisper:
         self._encoder = _Encoder(weights / "model.encoder", config)
         self._tokens, self._positions = own.placed("embed_tokens.weight"), own.placed("embed_positions.weight")
         output = own.linear("embed_tokens", norm="layer_norm")
-        self._decoder = Decoder(own, design, self._embed, output, self.vocabulary, capacity)
+        self._decoder = Decoder(own, design, self._embed, output, self.vocabulary)
         self.predict = self._decoder.predict
 
     def prompt(self, source: str, target: str) -> list[int]:
@@ -103,8 +102,8 @@ class Whisper:
         return [start, self._languages[source], task, plain]
 
     def encode(self, requests: Sequence[Encode]) -> None:
-        spans = [Span(request.slot, 0, _POSITIONS) for request in requests]
-        padded = [np.pad(audio, (0, _SAMPLES - len(audio))).reshape(_POSITIONS, -1) for _, audio, _ in requests]
+        spans = [Span(0, 0, _POSITIONS, source_slot=one.audio_slot, source_length=_POSITIONS) for one in requests]
+        padded = [np.pad(one.audio, (0, _SAMPLES - len(one.audio))).reshape(_POSITIONS, -1) for one in requests]
         self._device.run(self._encoder_pass, spans, padded, _POSITIONS)
 
     def _encoder_pass(self, groups: Sequence[Group], samples: Tensor) -> Tensor:

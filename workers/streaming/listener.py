@@ -6,21 +6,24 @@ transcript and every translation grow by the words that are sure.
 
 import math
 from collections.abc import Iterable
+from itertools import islice
 
 from protocol.messages import Open, Results
 from protocol.pcm import WORKER_FORMAT
+from workers.streaming.backlog import Backlog, passages
 from workers.streaming.captions import Captions
 from workers.streaming.cuts import Cut, live_cut
 from workers.streaming.model import WINDOW_FRAMES
 from workers.streaming.studio import Pen, Studio
-from workers.streaming.tape import Tape
+from workers.streaming.tape import LEAD_FRAMES, PAUSE_FRAMES, TAIL_FRAMES, Tape
 from workers.streaming.text import Text
 from workers.streaming.work import Work, together
 from workers.streaming.writing import Window
 
-_LEAD_FRAMES, _TAIL_FRAMES = 4, 8  # The silence that is kept before and after speech.
 _LEAST_FRAMES, _LEAST_SPEECH_FRAMES = 8, 6
-_PAUSE_FRAMES = 18  # A pause this long ends a segment.
+_BEHIND_FRAMES = 50  # With this much new audio at one step, drafts are skipped.
+_CALM_STEPS = 2
+_MOST_DOUBT = 2.5
 _PAUSE_PATIENCE = 0.4  # Silence brings no news, so within a sentence it counts for less than speech.
 
 
@@ -29,11 +32,12 @@ class Listener:
         self.source, self._studio = stream.source, studio
         self._targets: list[str] = []
         self._tape, self._captions = Tape(), Captions(stream)
-        self._slot = studio.windows.take()
+        self._state_slot, self._slot = studio.states.take(), studio.windows.take()
         self._texts: dict[str, Text] = {}
         self._pens: dict[str, Pen] = {}
         self._encoded = 0  # The window's length when it was last encoded.
         self._stepped = 0  # The tape's end at the last step.
+        self._calm_steps = _CALM_STEPS  # Since the last that was behind.
         self._finishing = False
         self.done = False
 
@@ -54,6 +58,7 @@ class Listener:
 
     def close(self) -> None:
         self._start_afresh()
+        self._studio.states.give_back(self._state_slot)
         self._studio.windows.give_back(self._slot)
 
     @property
@@ -68,13 +73,34 @@ class Listener:
         tape = self._tape
         if not self._encoded and not self._texts:
             self._skip_silence()
+        self._calm_steps = 0 if tape.end - self._stepped > _BEHIND_FRAMES else self._calm_steps + 1
+        if self._calm_steps < _CALM_STEPS and not any(text.committed for text in self._texts.values()):
+            yield from self._catch_up()
+        else:
+            yield from self._keep_up()
+
+    def _catch_up(self) -> Work[None]:
+        tape = self._tape
+        with self._studio.spare_windows() as spare:
+            slots = [self._slot, *spare]
+            if waiting := list(islice(passages(tape, complete=self._finishing), len(slots))):
+                backlog = Backlog(self._studio, tape, self._state_slot, [self.source, *self._targets])
+                for finished in (yield from backlog.work_off(waiting, slots)):
+                    self._captions.final(*finished)
+                tape.forget(waiting[-1].end)
+                self._start_afresh()
+        self._stepped = tape.first if waiting else tape.end
+        self._calm_steps *= not waiting
+
+    def _keep_up(self) -> Work[None]:
+        tape = self._tape
         end = min(tape.end, tape.first + WINDOW_FRAMES)
         speech = tape.speech(tape.first, end)
         new, self._stepped = range(max(self._stepped, tape.first), end), end
         last_speech = speech[-1] if speech else tape.first
         if speech or self._texts:
-            if (self._finishing and end == tape.end) or end - last_speech > _PAUSE_FRAMES:
-                yield from self._conclude(min(end, last_speech + _TAIL_FRAMES))
+            if (self._finishing and end == tape.end) or end - last_speech > PAUSE_FRAMES:
+                yield from self._conclude(min(end, last_speech + TAIL_FRAMES))
             elif end - tape.first >= _LEAST_FRAMES and len(speech) >= _LEAST_SPEECH_FRAMES:
                 yield from self._grow(end, new)
             elif end - tape.first == WINDOW_FRAMES:
@@ -84,7 +110,7 @@ class Listener:
 
     def _skip_silence(self) -> None:
         tape = self._tape
-        tape.forget(max(tape.first, tape.first_speech() - _LEAD_FRAMES))
+        tape.forget(max(tape.first, tape.first_speech(tape.first) - LEAD_FRAMES))
         self._captions.silence(tape.first)
 
     def _grow(self, end: int, new: range) -> Work[None]:
@@ -111,20 +137,29 @@ class Listener:
         return spoken + _PAUSE_PATIENCE * (len(new) - spoken)
 
     def _cut(self, transcript: Text, cut: Cut, end: int) -> Work[None]:
-        """The words after the cut are shown at once, as the next segment's draft."""
-        rest = transcript.tail(cut.token, cut.frame - self._tape.first)
-        yield from self._conclude(cut.frame, transcript.head(cut.token))
+        """The audio is encoded again without what follows, which a translation would run on into."""
+        tape, sentence, frame = self._tape, transcript.head(cut.token), cut.frame
+        while True:  # Attention can point a second too early, so the model is asked whether the last word is whole.
+            yield from self._encode(frame)
+            doubt = yield from self._studio.doubt(sentence, Window(self._slot, frame - tape.first))
+            if doubt < _MOST_DOUBT or frame + 4 > end - 2:
+                break
+            frame = tape.quietest(frame + 4, min(frame + 9, end - 2), reach=2)
+        rest = transcript.tail(cut.token, frame - tape.first)
+        yield from self._conclude(frame, sentence)
         if rest.tokens:
             self._texts[self.source] = rest
-            self._captions.draft([rest], cut.frame, end)
+            self._captions.draft([rest], frame, end)
 
     def _conclude(self, end: int, transcript: Text | None = None) -> Work[None]:
-        """The audio is encoded again without what follows, which a translation would run on into."""
+        """Make the window's texts final, up to `end`. A transcript is given if that audio is encoded already."""
         tape = self._tape
         window = Window(self._slot, end - tape.first, whole=True)
-        if self._targets or not transcript:
+        if not transcript:
             yield from self._encode(end)
-        transcript = transcript or (yield from self._write(self.source, window))
+            transcript = yield from self._write(self.source, window)
+            if not transcript.is_speech:
+                transcript = transcript.head(self._text(self.source).committed)
         translations = [self._text(one) for one in self._targets]
         if transcript.tokens:
             window = window._replace(source_words=len(transcript.word_starts))
@@ -140,7 +175,7 @@ class Listener:
         frames = end - self._tape.first
         keep = max(0, min(self._encoded - 2, frames - self._studio.pace.redo))
         self._encoded = frames
-        yield from self._studio.encode(self._slot, self._tape.samples(self._tape.first, end), keep)
+        yield from self._studio.encode(self._state_slot, self._slot, self._tape.samples(self._tape.first, end), keep)
 
     def _text(self, language: str) -> Text:
         return self._texts.get(language) or self._studio.blank(self.source, language)

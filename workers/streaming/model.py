@@ -14,16 +14,18 @@ TEXT_TOKENS = 256
 
 
 class Capacity(NamedTuple):
-    """How many windows of audio, and how many texts, a model has slots for."""
+    """How many slots a model has for the encoder's state, for encoded audio and for texts."""
 
+    states: int
     windows: int
     texts: int
 
 
 class Encode(NamedTuple):
-    """Encode a window of whole frames into a slot. The slot's first `keep` frames may be reused as they are."""
+    """Encode a window of whole frames into an audio slot. The first `keep` frames in both slots may be reused."""
 
-    slot: int
+    state_slot: int
+    audio_slot: int
     audio: Samples
     keep: int = 0
 
@@ -52,7 +54,6 @@ class Prediction(NamedTuple):
 
 class SpeechModel(Protocol):
     vocabulary: Vocabulary
-    capacity: Capacity
 
     @property
     def pairs(self) -> Sequence[tuple[str, str]]:

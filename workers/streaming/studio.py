@@ -1,19 +1,29 @@
 """What the listeners on one model share: its slots, and the way that texts are written."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from protocol.audio import Samples
-from workers.streaming.model import Encode, SpeechModel
+from workers.streaming.model import Capacity, Encode, Predict, SpeechModel
 from workers.streaming.pace import Pace
 from workers.streaming.text import Text
 from workers.streaming.work import SlotPool, Work
 from workers.streaming.writing import Window, Writing
 
+_SPARE_WINDOWS = 9
+_CHECKED_TOKENS = 6
 _SPARE_TEXT_SLOTS = 4  # Never kept from one step to the next, so that no text waits for ever.
 
 
+def capacity_for(lectures: int) -> Capacity:
+    """Room for each lecture's transcript and two translations, and for one that is catching up."""
+    return Capacity(lectures, lectures + _SPARE_WINDOWS, 3 * lectures + 2 * _SPARE_WINDOWS + _SPARE_TEXT_SLOTS)
+
+
 class Studio:
-    def __init__(self, model: SpeechModel, pace: Pace) -> None:
-        self._model, self.pace = model, pace
-        self.windows, self.texts = SlotPool(model.capacity.windows), SlotPool(model.capacity.texts)
+    def __init__(self, model: SpeechModel, pace: Pace, capacity: Capacity) -> None:
+        self._model, self.pace, self._capacity = model, pace, capacity
+        self.states, self.windows, self.texts = map(SlotPool, capacity)
 
     def blank(self, source: str, target: str) -> Text:
         return Text(
@@ -27,8 +37,31 @@ class Studio:
         finally:
             pen.put_down()
 
-    def encode(self, slot: int, audio: Samples, keep: int = 0) -> Work[None]:
-        yield [Encode(slot, audio, keep)]
+    def encode(self, state_slot: int, audio_slot: int, audio: Samples, keep: int = 0) -> Work[None]:
+        yield [Encode(state_slot, audio_slot, audio, keep)]
+
+    @contextmanager
+    def spare_windows(self) -> Iterator[list[int]]:
+        """Only for a lecture that is alone: a large batch would keep the others waiting."""
+        alone = len(self.states) == self._capacity.states - 1
+        slots = [self.windows.take() for _ in range(min(len(self.windows), _SPARE_WINDOWS) if alone else 0)]
+        try:
+            yield slots
+        finally:
+            for slot in slots:
+                self.windows.give_back(slot)
+
+    def doubt(self, text: Text, window: Window) -> Work[float]:
+        """How much less likely, in log probability, a text's last words are in this window than they were."""
+        count = min(len(text.tokens), _CHECKED_TOKENS)
+        slot = yield from self.texts.wait_and_take()
+        try:
+            tokens = [*text.prompt, *(token.id for token in text.tokens)]
+            (found,) = yield [Predict(slot, window.slot, window.frames, tokens, 0, count + 1)]
+        finally:
+            self.texts.give_back(slot)
+        pairs = zip(text.tokens[-count:], found, strict=False)
+        return sum(token.score - now.given_score for token, now in pairs if not text.vocabulary.is_mark(token.id))
 
 
 class Pen:

@@ -9,6 +9,9 @@ from protocol.audio import Samples, to_samples
 from protocol.pcm import SAMPLE_BYTES, SAMPLE_RATE
 from workers.streaming.model import FRAME_SAMPLES
 
+LEAD_FRAMES, TAIL_FRAMES = 4, 8  # The silence that is kept before and after speech.
+PAUSE_FRAMES = 18  # A longer pause ends a segment.
+
 _FRAME_BYTES = FRAME_SAMPLES * SAMPLE_BYTES
 _PARTS = 4  # webrtcvad judges 20 ms at a time.
 _LEVEL_FRAMES = 125
@@ -59,9 +62,9 @@ class Tape:
         """The voiced frames in a range."""
         return [frame for frame in range(start, end) if self._voiced[frame - self.first]]
 
-    def first_speech(self) -> int:
-        """The first voiced frame, or the end if there is none."""
-        return self.first + self._voiced.index(True) if True in self._voiced else self.end
+    def first_speech(self, start: int) -> int:
+        """The first voiced frame from `start` on, or the end if there is none."""
+        return next((frame for frame in range(start, self.end) if self._voiced[frame - self.first]), self.end)
 
     def quietest(self, start: int, end: int, reach: int = 1) -> int:
         """The boundary from `start` to `end` with the least sound in the `reach` frames on either side."""

@@ -9,6 +9,8 @@ from protocol.languages import word_gap
 from workers.streaming.pace import Caution
 from workers.streaming.vocabulary import Vocabulary
 
+_NOISE_SCORE, _NOISE_ALLOWANCE = -1.0, 0.6
+
 
 class Token(NamedTuple):
     id: int
@@ -42,6 +44,12 @@ class Text:
     def word_starts(self) -> list[int]:
         return [at for at in range(len(self.tokens)) if self.begins_word(self.tokens, at)]
 
+    @property
+    def is_speech(self) -> bool:
+        """Whether a transcript is more than the model's unsure guess at a noise."""
+        scores = [token.score for token in self.tokens if not self.vocabulary.is_mark(token.id)]
+        return bool(scores) and sum(scores) > _NOISE_SCORE * len(scores) + _NOISE_ALLOWANCE
+
     def spell(self, start: int = 0, end: int | None = None) -> str:
         return self.vocabulary.text(token.id for token in self.tokens[start:end])
 
@@ -52,12 +60,8 @@ class Text:
 
     def commit(self) -> "Text":
         """Fix all but the last few words."""
-        starts = self.word_starts[: len(self.word_starts) - self.caution.revisable + 1 or None]
-        return (
-            replace(self, committed=max(self.committed, starts[-1]))
-            if len(self.word_starts) > self.caution.revisable
-            else self
-        )
+        starts, revisable = self.word_starts, self.caution.revisable
+        return replace(self, committed=max(self.committed, starts[-revisable])) if len(starts) > revisable else self
 
     def head(self, count: int) -> "Text":
         """The first tokens, as a finished text."""

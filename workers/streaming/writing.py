@@ -26,6 +26,13 @@ class Window(NamedTuple):
     source_words: int | None = None  # For a translation, the length of the transcript.
 
 
+def fitting_length(window: Window) -> range:
+    """In words. A translation far shorter than its transcript has left speech out, and one far longer is invented."""
+    if (words := window.source_words) is None:
+        return range(TEXT_TOKENS)
+    return range(words // 2, 2 * words + 3) if window.whole else range(words // 2 - 1, 3 * words // 2 + 3)
+
+
 class Writing:
     """One pass of the model checks all the draft tokens and the guess behind them. A further token takes another."""
 
@@ -39,12 +46,7 @@ class Writing:
         self._predictions: dict[int, Prediction] = {}
         self._waited = text.waited + window.elapsed
         self._most_tokens = min(8 + window.frames, TEXT_TOKENS - len(text.prompt) - 1)
-        # A translation far shorter than its transcript has left speech out, and one far longer is invented.
-        self._words = range(TEXT_TOKENS)
-        if (words := window.source_words) is not None:
-            self._words = (
-                range(words // 2, 2 * words + 2) if window.whole else range(words // 2 - 1, 3 * words // 2 + 3)
-            )
+        self._words = fitting_length(window)
 
     def run(self) -> Work[Text]:
         if not (yield from self._check_draft()):
@@ -54,7 +56,7 @@ class Writing:
         checked = len(self._tokens)
         unsure = yield from self._extend()
         if self._window.whole:
-            return replace(self._text, tokens=self._tokens, committed=len(self._tokens), ahead=())
+            return replace(self._text, tokens=self._tokens, committed=len(self._tokens), ahead=(), ended=not unsure)
         written, shown = self._tokens + ([unsure] if unsure else []), len(self._tokens)
         while unsure and shown > checked and not self._text.begins_word(written, shown):  # Half a word is not shown.
             shown -= 1

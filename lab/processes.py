@@ -1,0 +1,60 @@
+"""Servers under test, started by their commands."""
+
+import asyncio
+import socket
+import subprocess
+import time
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from tempfile import TemporaryFile
+from urllib.request import ProxyHandler, build_opener
+
+import psutil
+
+from protocol.errors import SimulectError
+
+LOOPBACK = "127.0.0.1"
+
+
+def free_port() -> int:
+    with socket.create_server((LOOPBACK, 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+@dataclass
+class Server:
+    process: psutil.Process
+    ready_seconds: float
+
+    @property
+    def gigabytes(self) -> float:
+        """Resident now, with its children."""
+        return sum(one.memory_info().rss for one in [self.process, *self.process.children(recursive=True)]) / 1e9
+
+
+def _answers(url: str) -> bool:
+    with suppress(OSError), build_opener(ProxyHandler({})).open(url, timeout=5):
+        return True
+    return False
+
+
+@asynccontextmanager
+async def serving(command: Sequence[str], ready_url: str, environment: Mapping[str, str]) -> AsyncIterator[Server]:
+    with TemporaryFile() as log:
+        began = time.monotonic()
+        process = await asyncio.create_subprocess_exec(
+            *command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment
+        )
+        try:
+            while not await asyncio.to_thread(_answers, ready_url):
+                if process.returncode is not None:
+                    log.seek(0)
+                    last_line = log.read().decode(errors="replace").strip().rpartition("\n")[2]
+                    raise SimulectError(f"A server under test did not start: {last_line}")
+                await asyncio.sleep(0.1)
+            yield Server(psutil.Process(process.pid), time.monotonic() - began)
+        finally:
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.wait()

@@ -1,0 +1,69 @@
+"""Recordings with references: `NAME.flac`, `NAME.LANG.txt` with a line a segment, and `NAME.times.tsv`."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from lab.measures import Reference
+from protocol.audio import Recording
+from protocol.errors import SimulectError
+from protocol.languages import parse_language
+from protocol.pcm import WORKER_FORMAT
+
+
+@dataclass(frozen=True)
+class Sample:
+    name: str
+    source: str
+    target: str
+    pcm: bytes
+    references: dict[str, Reference]  # For those of the two languages that have one.
+
+    @property
+    def seconds(self) -> float:
+        return WORKER_FORMAT.seconds(len(self.pcm))
+
+
+def load_sample(argument: str, source: str | None = None, target: str | None = None) -> Sample:
+    """`PATH:9-14` takes only those lines and their audio. A name such as `de-talk` gives the spoken language."""
+    chosen = re.fullmatch(r"(.+):(\d+)-(\d+)", argument)
+    path = Path(chosen[1] if chosen else argument)
+    pcm, times = b"".join(Recording(path)), _times(path.with_suffix(".times.tsv"))
+    source = parse_language(source or path.stem.partition("-")[0])
+    target = parse_language(target or ("de" if source == "en" else "en"))
+    first, last = (int(chosen[2]) - 1, int(chosen[3])) if chosen else (0, len(times))
+    if not 0 <= first < last <= len(times):
+        raise SimulectError(f"{path} has lines 1 to {len(times)}. Choose a range among them.")
+    offset = times[first][0] if first else 0
+    pcm = pcm[WORKER_FORMAT.offset(offset) : WORKER_FORMAT.offset(times[last - 1][1]) if last < len(times) else None]
+    moved = [(start - offset, end - offset) for start, end in times[first:last]]
+    references = {}
+    for language in (source, target):
+        if (file := path.with_suffix(f".{language}.txt")).exists():
+            if len(lines := _lines(file)) != len(times):
+                raise SimulectError(f"{file} has {len(lines)} lines for {len(times)} times. Give each line its times.")
+            references[language] = Reference(lines[first:last], moved)
+    if not references:
+        raise SimulectError(f"No reference lies beside {path}. Add {path.stem}.{source}.txt, or check --from and --to.")
+    return Sample(path.stem + (f":{first + 1}-{last}" if chosen else ""), source, target, pcm, references)
+
+
+def _lines(path: Path) -> list[str]:
+    try:
+        return [" ".join(line.split()) for line in path.read_text("utf-8-sig").split("\n") if line.strip()]
+    except OSError as error:
+        raise SimulectError(f"Cannot read {path}: {error.strerror}. Put it beside the recording.") from None
+    except UnicodeError:
+        raise SimulectError(f"{path} is not UTF-8. Save it as that.") from None
+
+
+def _times(path: Path) -> list[tuple[float, float]]:
+    times = []
+    for line in _lines(path):
+        pair = re.fullmatch(r"(\d+(?:\.\d*)?) (\d+(?:\.\d*)?)", line)
+        if not pair or float(pair[1]) >= float(pair[2]):
+            raise SimulectError(
+                f"{path} has the line {line[:40]!r}. Write a start and an end in seconds, like 1.5 and 4."
+            )
+        times.append((float(pair[1]), float(pair[2])))
+    return times

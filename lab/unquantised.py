@@ -1,0 +1,36 @@
+"""The model at its best, for comparison."""
+
+from collections.abc import Sequence
+
+from lab.measures import chrf
+from lab.report import Row
+from lab.samples import Sample
+from protocol.audio import to_samples
+from protocol.pcm import WORKER_FORMAT
+from protocol.settings import Settings
+from workers.compute.device import Device
+from workers.models import load_speech_model
+from workers.models.checkpoint import Checkpoint
+from workers.streaming.model import FRAME_SAMPLES, WINDOW_FRAMES, Capacity, Encode
+from workers.streaming.pace import PACES
+from workers.streaming.studio import Studio
+from workers.streaming.work import perform
+from workers.streaming.writing import Window
+
+
+def score_unquantised(settings: Settings, samples: Sequence[Sample]) -> Row:
+    """The quality to keep: float32, and each reference line's audio given whole, as far as a window holds it."""
+
+    device, capacity = Device("CPU, float32"), Capacity(1, 1, 1)
+    model = load_speech_model(Checkpoint(settings.speech), device)
+    device.reserve(capacity)
+    studio, texts = Studio(model, PACES[settings.pace], capacity), []
+    for sample in samples:
+        for start, end in sample.references[sample.target].times:
+            audio = to_samples(sample.pcm[WORKER_FORMAT.offset(start) : WORKER_FORMAT.offset(end)])
+            frames = min(len(audio) // FRAME_SAMPLES, WINDOW_FRAMES)
+            model.encode([Encode(0, 0, audio[: frames * FRAME_SAMPLES])])
+            blank = studio.blank(sample.source, sample.target)
+            texts.append(perform(model, studio.write_once(blank, Window(0, frames, whole=True))).spell())
+    lines = [line for sample in samples for line in sample.references[sample.target].lines]
+    return {"system": "float32 on whole lines", "chrf": chrf(" ".join(texts), lines)}

@@ -1,0 +1,134 @@
+"""The `simulect bench` commands' names and options."""
+
+import asyncio
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from protocol.errors import SimulectError
+from simulect import options as o
+
+app = Typer(help="Measure lag, quality and speed. Run nothing else meanwhile.", no_args_is_help=True)
+
+Recordings = Annotated[
+    list[str],
+    Argument(
+        metavar="RECORDING...",
+        help="Audio with NAME.LANG.txt and NAME.times.tsv beside it. PATH:9-14 takes those lines.",
+    ),
+]
+Source = Annotated[
+    str | None, Option("--from", metavar="LANG", help="The spoken language.", show_default="the name's beginning")
+]
+Target = Annotated[
+    str | None, Option("--to", metavar="LANG", help="The translation's.", show_default="en, or de for English")
+]
+PeerFolder = Annotated[Path | None, Option(metavar="DIR", help="Also run the peer that is installed here.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+
+
+@app.command()
+def latency(
+    recordings: Recordings,
+    source: Source = None,
+    target: Target = None,
+    peer: PeerFolder = None,
+    paces: Annotated[
+        list[str] | None, Option("--pace", metavar="PACE", help="fast, balanced or careful. Repeat it for more.")
+    ] = None,
+    lectures: Annotated[
+        int, Option(min=1, max=1000, metavar="N", help="Also play N lectures at once, at the first pace.")
+    ] = 1,
+    simulate: Annotated[bool, Option("--simulate", help="Replay on a simulated clock, for tuning.")] = False,
+    plot: Annotated[Path | None, Option(metavar="FILE", help="Draw quality against lag, as SVG or PNG.")] = None,
+    as_json: Json = False,
+    speech: o.Speech = None,
+    device: o.Device = None,
+) -> None:
+    """Play recordings through the service at speaking pace, beside WhisperLiveKit if asked."""
+    each = [o.settings({"speech": speech, "device": device, "pace": pace or None}) for pace in paces or [""]]
+    if simulate and (peer or lectures > 1):
+        raise SimulectError("A simulated clock has one lecture and no peer. Leave --simulate out.")
+    if plot and (plot.suffix not in (".svg", ".png") or not plot.parent.is_dir()):
+        raise SimulectError(f"Cannot draw into {plot}. Name an .svg or .png file in a folder that exists.")
+    from lab.latency import Latency
+    from lab.peer import Peer
+    from lab.report import report
+    from lab.samples import load_sample
+
+    samples, measured = [load_sample(recording, source, target) for recording in recordings], Latency()
+
+    async def measure() -> None:
+        if peer:
+            await measured.run_peer(Peer(peer), samples)
+        for settings in each:
+            await measured.run_live(settings, samples, 1)
+        if lectures > 1:
+            await measured.run_live(each[0], samples, lectures)
+
+    if simulate:
+        for settings in each:
+            measured.run_simulated(settings, samples)
+    else:
+        asyncio.run(measure())
+    report({"results": measured.results, "services": measured.services}, as_json=as_json)
+    if plot:
+        from lab.plot import plot as draw
+
+        draw(measured.results, plot)
+
+
+@app.command()
+def file(
+    recordings: Recordings,
+    source: Source = None,
+    target: Target = None,
+    peer: PeerFolder = None,
+    float32: Annotated[bool, Option("--float32", help="Also score the unquantised model on whole lines.")] = False,
+    as_json: Json = False,
+    speech: o.Speech = None,
+    device: o.Device = None,
+) -> None:
+    """Time `simulect translate` on the recordings joined, beside faster-whisper if asked."""
+    settings = o.settings(locals())
+    from lab.files import time_file
+    from lab.peer import Peer
+    from lab.report import report
+    from lab.samples import load_sample
+
+    samples = [load_sample(recording, source, target) for recording in recordings]
+    rows = time_file(settings, samples, Peer(peer) if peer else None)
+    if float32:
+        from lab.unquantised import score_unquantised
+
+        rows.append(score_unquantised(settings, samples))
+    report({"results": rows}, as_json=as_json)
+
+
+@app.command()
+def capacity(
+    random_weights: Annotated[bool, Option("--random-weights", help="Canary's shape, with no download.")] = False,
+    as_json: Json = False,
+    speech: o.Speech = None,
+    pace: o.Pace = None,
+    device: o.Device = None,
+) -> None:
+    """Find how many live lectures one worker holds, with a step every 0.5 s."""
+    settings = o.settings(locals())
+    from lab.capacity import find_capacity
+    from lab.report import report
+    from protocol.audio import Recording
+    from simulect.demo import SAMPLE
+
+    report(find_capacity(settings, b"".join(Recording(SAMPLE)), random_weights=random_weights), as_json=as_json)
+
+
+@app.command()
+def encoder(as_json: Json = False, speech: o.Speech = None) -> None:
+    """Time the encoder on the CPU against its arithmetic limit."""
+    settings = o.settings(locals())
+    from lab.encoder import time_encoder
+    from lab.report import report
+
+    report({"results": time_encoder(settings)}, as_json=as_json)

@@ -1,0 +1,47 @@
+"""How many lectures a model keeps on time on this device, measured as it warms up."""
+
+import time
+
+import numpy as np
+
+from workers.compute.device import Device
+from workers.streaming.model import FRAME_SAMPLES, Encode, Predict, SpeechModel
+from workers.streaming.pace import Pace
+from workers.streaming.studio import capacity_for
+
+STEP_SECONDS = 0.5  # A lecture is on time if it gets a step this often.
+_MODEL_SHARE = 0.6  # Of that time. The rest goes on longer windows, on finishing segments and on other processes.
+_POLICY_SECONDS = 0.0007  # What one lecture's step costs outside the model.
+_DRAFT_TOKENS, _NEW_TOKENS = 12, 4
+
+
+def rehearse(model: SpeechModel, pace: Pace, lectures: int) -> float:
+    """The seconds that a usual step takes: new audio, then a transcript and a translation for each lecture."""
+    audio = np.random.default_rng(0).normal(0, 0.05, pace.redo * FRAME_SAMPLES).astype(np.float32)
+    tokens = model.prompt(*model.pairs[0])[-1:] * (_DRAFT_TOKENS + _NEW_TOKENS)
+    began = time.perf_counter()
+    model.encode([Encode(slot, slot, audio) for slot in range(lectures)])
+    for length in range(_DRAFT_TOKENS, len(tokens) + 1):
+        cached = 0 if length == _DRAFT_TOKENS else length - 1
+        model.predict(
+            [Predict(n, n // 2, pace.redo, tokens[:length], cached, length - cached) for n in range(2 * lectures)]
+        )
+    return time.perf_counter() - began + lectures * _POLICY_SECONDS
+
+
+def count_slots(model: SpeechModel, device: Device, pace: Pace) -> int:
+    """Doubles the lectures until the next doubling would be late, and reads the rest off the last two times."""
+    allowed, lectures, half_as_many = STEP_SECONDS * _MODEL_SHARE, 1, 0.0
+    while True:
+        device.reserve(capacity_for(lectures))
+        seconds = min(rehearse(model, pace, lectures) for _ in range(2))  # The first compiles kernels.
+        each = max(seconds - half_as_many, seconds / 4) / max(lectures // 2, 1)
+        estimate = max(1, lectures + int((allowed - seconds) // each))
+        if seconds > allowed or (lectures > 1 and estimate < 2 * lectures):
+            break
+        if not device.has_room_for(capacity_for(2 * lectures)):
+            break
+        lectures, half_as_many = 2 * lectures, seconds
+    return next(
+        (slots for slots in range(min(estimate, 2 * lectures), 1, -1) if device.has_room_for(capacity_for(slots))), 1
+    )
