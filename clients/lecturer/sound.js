@@ -72,6 +72,7 @@ export class Sound {
   #show() {
     const { isOpen, fault } = this.#microphone;
     setText(byId("microphone-fault"), fault);
+    if (fault) byId("microphone-fault").scrollIntoView({ block: "nearest" });
     setText(byId("listen"), fault ? "Try again" : "Test");
     byId("listen").hidden = isOpen;
     this.#showLevel(0);

@@ -65,8 +65,8 @@ function read(language) {
   announcer.clear();
   follower.returnToEnd();
   feed.watch(language);
-  chooseWords(language);
   const [wished = language] = wishes();
+  chooseWords(wished);
   byId("unserved").hidden = wished === language;
   setText(byId("unserved-words"), say("unserved", nameOf(wished), nameOf(language)));
   setText(byId("caution"), say(language === status.source ? "transcription" : "translation"));

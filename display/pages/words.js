@@ -23,7 +23,7 @@ const WORDS = {
   toEnd: ["To the end", "Zum Ende"],
   noTextYet: ["Words appear here as they are spoken.", "Der Text erscheint hier, sobald gesprochen wird."],
   untranslated: ["Not translated", "Nicht übersetzt"],
-  unserved: ["{0} is not available in this lecture. Showing {1}.", "{0} gibt es hier nicht. Sie lesen {1}."],
+  unserved: ["{0} is not available in this lecture. Showing {1}.", "{0} ist nicht verfügbar. Angezeigt wird {1}."],
   translation: ["Machine translation. It can be wrong.", "Maschinelle Übersetzung. Fehler sind möglich."],
   transcription: ["Machine transcription. It can be wrong.", "Maschinelle Mitschrift. Fehler sind möglich."],
 
@@ -47,9 +47,9 @@ const WORDS = {
 
 let language = LANGUAGES[0];
 
-/** The page speaks the phone's language if it can, and else the one that is being read. */
-export function chooseWords(reading) {
-  language = [bareCode(navigator.language), reading].find((code) => LANGUAGES.includes(code)) ?? LANGUAGES[0];
+/** The page speaks the phone's language if it can, and else the one that the student asked for. */
+export function chooseWords(wished) {
+  language = [bareCode(navigator.language), wished].find((code) => LANGUAGES.includes(code)) ?? LANGUAGES[0];
   document.documentElement.lang = language;
   for (const element of document.querySelectorAll("[data-words]")) element.textContent = say(element.dataset.words);
   for (const element of document.querySelectorAll("[data-label]")) {

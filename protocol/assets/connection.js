@@ -3,7 +3,10 @@ const LONGEST_DELAY_SECONDS = 5;
 const STEADY_SECONDS = 10; // A connection that lasted this long starts the back-off afresh.
 const OPENING_SECONDS = 8;
 // Pages cannot see pings, so a dead line looks like a quiet one. Connecting again costs little, and loses nothing.
-const QUIET_SECONDS = 30;
+const QUIET_SECONDS = 45;
+
+// So that a hall full of phones does not come back in the same instant.
+const jittered = (seconds) => seconds * (0.5 + Math.random() / 2);
 
 /** A websocket that connects again until it is closed. Each connection begins with what `greeting` returns. */
 export class Connection {
@@ -34,12 +37,12 @@ export class Connection {
     socket.onclose = () => this.#lose();
     socket.onopen = () => {
       this.#openedAt = performance.now();
-      this.#after(QUIET_SECONDS, () => this.open());
+      this.#expectMessage();
       this.send(this.#handlers.greeting());
       this.#handlers.onOpen();
     };
     socket.onmessage = ({ data }) => {
-      this.#after(QUIET_SECONDS, () => this.open());
+      this.#expectMessage();
       this.#handlers.onMessage(JSON.parse(data));
     };
   }
@@ -66,11 +69,14 @@ export class Connection {
     return true;
   }
 
+  #expectMessage() {
+    this.#after(jittered(QUIET_SECONDS), () => this.open());
+  }
+
   #lose() {
     if (performance.now() - this.#openedAt > STEADY_SECONDS * 1000) this.#delaySeconds = FIRST_DELAY_SECONDS;
     this.close();
-    // The jitter keeps a hall full of phones from coming back in the same instant.
-    this.#after(this.#delaySeconds * (0.5 + Math.random() / 2), () => this.open());
+    this.#after(jittered(this.#delaySeconds), () => this.open());
     this.#delaySeconds = Math.min(2 * this.#delaySeconds, LONGEST_DELAY_SECONDS);
     this.#handlers.onLost();
   }

@@ -8,12 +8,9 @@ class Memory {
   }
 
   get(name) {
-    if (this.#values.has(name)) return this.#values.get(name);
-    try {
-      return JSON.parse(window[this.#storageName].getItem(`simulect.${name}`));
-    } catch {
-      return null;
-    }
+    // Read once, so that a choice in another tab does not change this one.
+    if (!this.#values.has(name)) this.#values.set(name, this.#read(name));
+    return this.#values.get(name);
   }
 
   set(name, value) {
@@ -22,6 +19,14 @@ class Memory {
       window[this.#storageName].setItem(`simulect.${name}`, JSON.stringify(value));
     } catch {
       // The map has it.
+    }
+  }
+
+  #read(name) {
+    try {
+      return JSON.parse(window[this.#storageName].getItem(`simulect.${name}`));
+    } catch {
+      return null;
     }
   }
 }
