@@ -1,0 +1,53 @@
+"""Chromium, watched for what no page may do."""
+
+import os
+import shutil
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+from tests.pages.scripted import LECTURER_KEY, WORKER_KEY
+from tests.support.processes import started
+
+PHONE = {"viewport": {"width": 390, "height": 760}, "is_mobile": True, "has_touch": True}
+LAPTOP = {"viewport": {"width": 1280, "height": 760}}
+OTHER_MACHINE = "lecture-hall.test"  # It leads to this machine, but browsers do not trust it as they do loopback.
+
+
+def launch(playwright, *arguments):
+    return playwright.chromium.launch(
+        executable_path=shutil.which("chromium"),
+        args=[
+            "--use-fake-device-for-media-stream",
+            "--no-proxy-server",
+            f"--host-resolver-rules=MAP {OTHER_MACHINE} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+            *arguments,
+        ],
+    )
+
+
+@contextmanager
+def watched_page(browser, *, expected_errors=(), **options):
+    """Fails if the page logs an error, or asks anything of a host that it was not opened at."""
+    context = browser.new_context(**{"locale": "en-GB"} | options)
+    page, errors, asked, opened = context.new_page(), [], set(), set()
+    page.on("console", lambda message: errors.append(message.text) if message.type == "error" else None)
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    page.on("request", lambda one: (opened if one.is_navigation_request() else asked).add(urlsplit(one.url).netloc))
+    page.on("websocket", lambda socket: asked.add(urlsplit(socket.url).netloc))
+    try:
+        yield page
+    finally:
+        context.close()
+    assert [error for error in errors if not any(part in error for part in expected_errors)] == []
+    assert asked <= opened
+
+
+def server(command, data, *arguments):
+    """These outlive a test, and so the fixture that keeps the developer's settings out."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("SIMULECT_")}
+    environment |= {"SIMULECT_LECTURER_KEY": LECTURER_KEY, "SIMULECT_WORKER_KEY": WORKER_KEY}
+    return started(command, "--port", 0, "--data", data, *arguments, env=environment)
+
+
+def lecturer_link(url):
+    return f"{url}/lecturer/#key={LECTURER_KEY}"
