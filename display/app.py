@@ -33,6 +33,7 @@ def add_display(app: FastAPI, audience: Audience) -> None:
                 await socket.send_text(Refusal(message=str(error)).model_dump_json())
             await socket.close()
 
+    app.router.add_websocket_route("/{path:path}", WebSocket.close)  # Pages would answer with a traceback.
     app.mount("/", pages)
 
 

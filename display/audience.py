@@ -4,13 +4,14 @@ import asyncio
 import logging
 import secrets
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
 
 from display.channel import Channel
 from protocol.errors import SimulectError
 from protocol.languages import require_served
 from protocol.log import LectureLog, LogError
+from protocol.tasks import alongside
 
 _REPORT_SECONDS = 3
 _COUNT_VALID_SECONDS = 20  # A language outlasts a viewer's short loss of signal.
@@ -34,14 +35,8 @@ class Audience:
         self._watched: dict[tuple[str, str], _Watched] = {}
         self._new_channel = asyncio.Event()
 
-    @asynccontextmanager
-    async def running(self) -> AsyncIterator[None]:
-        reporter = asyncio.create_task(self._report())
-        try:
-            yield
-        finally:
-            reporter.cancel()
-            await asyncio.wait([reporter])
+    def running(self) -> AbstractAsyncContextManager[None]:
+        return alongside(self._report())
 
     @asynccontextmanager
     async def join(self, code: str, language: str | None) -> AsyncIterator[Channel]:
@@ -65,6 +60,7 @@ class Audience:
             watched.joining -= 1
             if not watched.joining:
                 self._watched.pop(key).follower.cancel()
+                await asyncio.wait([watched.follower])
 
     async def _follow(self, code: str, language: str, channel: Channel, loaded: asyncio.Event) -> None:
         while not channel.ended:

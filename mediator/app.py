@@ -10,7 +10,7 @@ from typing import Annotated
 import segno
 from fastapi import FastAPI, Response, WebSocket, WebSocketDisconnect
 from fastapi import Path as PathPart
-from fastapi.responses import PlainTextResponse
+from fastapi.responses import PlainTextResponse, RedirectResponse
 from pydantic import BaseModel
 
 from mediator.hub import Hub, NoWorkerYet
@@ -26,6 +26,7 @@ from protocol.messages import (
     LECTURER_PATH,
     WORKER_PATH,
     End,
+    Malformed,
     Notice,
     Refusal,
     Register,
@@ -70,6 +71,11 @@ def add_mediator(app: FastAPI, hub: Hub, lecturer_pages: Path) -> None:
     async def worker(socket: WebSocket) -> None:
         await _converse(socket, hub, _serve_worker)
 
+    @app.get(LECTURER_PAGE)
+    async def lecturer_page() -> Response:
+        return RedirectResponse(f".{LECTURER_PAGE}/")
+
+    app.router.add_websocket_route(LECTURER_PAGE + "/{path:path}", WebSocket.close)  # Pages take only HTTP.
     app.mount(LECTURER_PAGE, Pages(lecturer_pages))
 
 
@@ -101,7 +107,13 @@ async def _serve_worker(hub: Hub, greeting: str | bytes, messages: Incoming, out
     worker = hub.admit_worker(registration, outbox)
     try:
         async for data in messages:
-            reply = FROM_WORKER.parse(data)
+            try:
+                reply = FROM_WORKER.parse(data)
+            except Malformed as error:
+                if error.stream is None:
+                    raise
+                worker.reject(error.stream, str(error))
+                continue
             if isinstance(reply, Register):
                 raise SimulectError("`register` came twice. Connect again to change a worker's services.")
             worker.receive(reply)

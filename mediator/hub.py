@@ -51,10 +51,10 @@ class Hub:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """Carries on the lectures that the log has no end for."""
-        for record in sorted(await self._log.running(), key=lambda record: record.started):
-            await self._restore(record)
-        self._tasks.add(asyncio.create_task(self._tick()))
         try:
+            for record in sorted(await self._log.running(), key=lambda record: record.started):
+                await self._restore(record)
+            self._tasks.add(asyncio.create_task(self._tick()))
             yield
         finally:
             for task in self._tasks:
@@ -136,7 +136,7 @@ class Hub:
         )
 
     async def _restore(self, record: LectureRecord) -> Lecture:
-        lecture = Lecture(Ledger(self._log, record, await self._log.finals(record.code)), self.workers, self._clock)
+        lecture = Lecture(await Ledger.load(self._log, record), self.workers, self._clock)
         await lecture.report()  # A join code is in the log before anyone is given it.
         self._lectures[record.token_hash] = lecture
         task = asyncio.create_task(self._run(lecture))

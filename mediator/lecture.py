@@ -22,7 +22,7 @@ from protocol.messages import Acknowledge, Done, Ended, Failed, Refusal, Results
 
 AWAY_SECONDS = 30 * 60
 _KEEP_SLOT_SECONDS = 120  # For a lecturer who is away.
-_LAST_TRANSLATIONS_SECONDS = 30
+_LAST_TRANSLATIONS_SECONDS = 30  # How long the end waits for text workers that make no progress.
 _RETRY_SECONDS = 1
 _MOST_FAILURES = 3
 _MOST_REPLIES = 2000
@@ -44,16 +44,17 @@ class Lecture:
         self.watched: set[str] = set()  # The languages that have viewers.
 
         self._hearing: Stream | None = None
-        self._last_hearer: Worker | None = None
+        self._last_hearer: routing.Provider | None = None
         self._translation = Translation(ledger, self._note, clock)
         self._replies: deque[tuple[Stream, Reply]] = deque()
         self._changed = asyncio.Event()
         self._left_at = clock()
         self._ending = self._suspended = False
-        self._heard_out_at: float | None = None
+        self._end_by: float | None = None
         self._drafts_are_stale = True
         self._retry_at = 0.0
         self._failures = 0
+        self._unstored = False
 
     def attach(self, lecturer: Lecturer) -> None:
         if self.lecturer:
@@ -98,7 +99,9 @@ class Lecture:
                         await self._take(*self._replies.popleft())
                     await self._arrange()
                 except LogError as error:
-                    logger.error("%s", error)
+                    if not self._unstored:
+                        logger.error("%s", error)
+                    self._unstored = True
                     self._tell(NOT_STORED)
                     self._stop_streams()
                     await asyncio.sleep(_RETRY_SECONDS)
@@ -124,11 +127,12 @@ class Lecture:
         try:
             match reply:
                 case Results() if hearing:
-                    await self._store_heard(reply)
+                    await self._store_heard(stream, reply)
                 case Results():
-                    await self._translation.store(stream, reply.segments)
+                    if await self._translation.store(stream, reply.segments):
+                        self._end_by = None
                 case Done() if hearing and stream.finish_at is not None:
-                    await self._store_heard(Results(stream=stream.number, finished=stream.finish_at))
+                    await self._store_heard(stream, Results(stream=stream.number, finished=stream.finish_at))
                     self._stop_hearing()
                 case Done():
                     raise BadResults("it was done before it was told to finish")
@@ -142,9 +146,11 @@ class Lecture:
             if hearing:
                 self._count_failure(str(error))
 
-    async def _store_heard(self, results: Results) -> None:
+    async def _store_heard(self, stream: Stream, results: Results) -> None:
         before = self.ledger.record.finished
-        segments = await self.ledger.store_heard(results, self.replay.received)
+        segments = [one for one in results.segments if one.lang in stream.targets]
+        sent = self.replay.received if stream.finish_at is None else stream.finish_at
+        await self.ledger.store_heard(segments, results.finished, sent)
         self._translation.forward(segments)
         finished = self.ledger.record.finished
         self.replay.forget(finished)
@@ -153,7 +159,7 @@ class Lecture:
                 if segment.lang == self.ledger.record.source:
                     self.lecturer.outbox.send(segment)
         if finished > before:
-            self._failures = 0
+            self._failures, self._unstored = 0, False
             if self.lecturer:
                 self.lecturer.outbox.send(Acknowledge(until=finished))
 
@@ -182,17 +188,20 @@ class Lecture:
 
     async def _arrange(self) -> None:
         away_seconds = 0 if self.lecturer else self._clock() - self._left_at
-        self._ending |= away_seconds >= AWAY_SECONDS
+        abandoned = away_seconds >= AWAY_SECONDS  # Audio that no worker could hear by now is given up.
+        self._ending |= abandoned
         if self._drafts_are_stale:
             self._translation.close()  # Their drafts are stale too.
             await self.ledger.clear_drafts()
             self._drafts_are_stale = False
         record, providers = self.ledger.record, self._translation.usable(self._workers)
-        needs_hearer = bool(self.replay) or (self.lecturer is not None and not self._ending)
+        needs_hearer = (bool(self.replay) and not abandoned) or (self.lecturer is not None and not self._ending)
         hearer = self._hearing.worker if self._hearing else None
         if needs_hearer and not hearer and not self._suspended and self._clock() >= self._retry_at:
             hearer = cast(Worker | None, routing.choose_hearer(record.source, record.targets, self._workers))
         self._last_hearer = hearer or self._last_hearer
+        if not self._last_hearer and not needs_hearer:  # After a restart, chains still begin at what was heard before.
+            self._last_hearer = routing.choose_hearer(record.source, record.targets, self._workers, needs_slot=False)
         wanted = sorted({*record.targets, *self.watched})
         plan = routing.plan(record.source, wanted, self._last_hearer, providers, self._translation.streams)
         if hearer:
@@ -201,7 +210,7 @@ class Lecture:
             )
 
         idle = not hearer and not needs_hearer
-        if idle and not self._ending and self._translation.settled:
+        if idle and not self._ending and self._is_translated():
             self._translation.close()
         else:
             await self._translation.follow(plan, providers)
@@ -227,17 +236,30 @@ class Lecture:
         record = self.ledger.record
         offered = routing.reachable(record.source, self._workers, self._hearing.worker if self._hearing else None)
         state: Literal["waiting", "live", "away"] = "live" if self.lecturer or self._ending else "away"
-        await self._store_status("waiting" if waiting else state, {record.source, *record.targets, *offered})
+        # With no worker the list stays as it was, or a viewer who reconnects just then would be turned away.
+        languages = {record.source, *record.targets, *(offered or self._listed())}
+        await self._store_status("waiting" if waiting else state, languages)
         reason = WORKER_FAILED if self._failures else NO_SLOT if offered else NO_WORKER
-        self._tell(reason if waiting else "")
+        self._tell(NOT_STORED if self._unstored else reason if waiting else "")
+
+    def _listed(self) -> set[str]:
+        return {language.code for language in self.ledger.status.languages} if self.ledger.status else set()
+
+    def _is_translated(self) -> bool:
+        """A text worker that is busy or has just failed still counts as one that could fill a hole."""
+        record = self.ledger.record
+        lacking = {language for language in (*record.targets, *self.watched) if self.ledger.holes(language)}
+        return self._translation.settled and not (
+            lacking and lacking & routing.reachable(record.source, self._workers, self._last_hearer)
+        )
 
     async def _end_once_translated(self) -> None:
-        if self._heard_out_at is None:
-            self._heard_out_at = self._clock()
-        if self._translation.settled or self._clock() - self._heard_out_at >= _LAST_TRANSLATIONS_SECONDS:
-            for channel in sorted(self.ledger.channels):
+        self._end_by = self._end_by or self._clock() + _LAST_TRANSLATIONS_SECONDS
+        if self._is_translated() or self._clock() >= self._end_by:
+            channels = self.ledger.channels | self.watched
+            for channel in sorted(channels):
                 await self.ledger.leave_untranslated(channel, self.ledger.holes(channel))
-            await self._store_status("ended", self.ledger.channels)
+            await self._store_status("ended", channels)
 
     async def _store_status(self, state: Literal["waiting", "live", "away", "ended"], languages: set[str]) -> None:
         record, names = self.ledger.record, [language_name(code) for code in sorted(languages)]

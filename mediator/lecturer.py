@@ -12,7 +12,7 @@ from protocol.pcm import AudioFormat
 class Lecturer:
     def __init__(self, outbox: Outbox, audio_format: AudioFormat) -> None:
         self.outbox = outbox
-        self._format, self._converter = audio_format, Converter(audio_format.rate)
+        self._format, self._converter = audio_format, Converter(audio_format.rate, audio_format.channels)
         self._microphone = Microphone()
         self._notices: dict[str, str] = {}
 

@@ -1,11 +1,11 @@
 """One lecture's part of the log. What this remembers changes only once the log has taken it."""
 
 from collections.abc import Iterable, Sequence
+from typing import Self
 
 from protocol.errors import SimulectError
 from protocol.events import Segment, Status
 from protocol.log import Filed, LectureLog, LectureRecord
-from protocol.messages import Results
 
 
 class BadResults(SimulectError):
@@ -13,9 +13,15 @@ class BadResults(SimulectError):
 
 
 class Ledger:
-    def __init__(self, log: LectureLog, record: LectureRecord, finals: dict[str, set[int]]) -> None:
-        self._log, self.record, self._finals = log, record, finals
-        self._status: Status | None = None
+    def __init__(
+        self, log: LectureLog, record: LectureRecord, finals: dict[str, set[int]], status: Status | None
+    ) -> None:
+        self._log, self.record, self._finals, self.status = log, record, finals, status
+
+    @classmethod
+    async def load(cls, log: LectureLog, record: LectureRecord) -> Self:
+        status = next((Status.model_validate_json(one.event) for one in await log.read(record.code, "")), None)
+        return cls(log, record, await log.finals(record.code), status)
 
     @property
     def channels(self) -> set[str]:
@@ -32,31 +38,29 @@ class Ledger:
     async def read(self, channel: str, numbers: Iterable[int]) -> list[Segment]:
         return await self._log.segments(self.record.code, channel, numbers)
 
-    async def store_heard(self, results: Results, received: float) -> list[Segment]:
+    async def store_heard(self, segments: Sequence[Segment], finished: float | None, sent: float) -> None:
         """Store text from audio together with how far it reaches, so that a replay neither skips nor repeats."""
         record, following = self.record, self.record.next_segment
-        for segment in results.segments:
+        for segment in segments:
             if segment.lang == record.source and segment.final and segment.segment == following:
                 following += 1
-        for segment in results.segments:
-            if not record.next_segment <= segment.segment <= following or segment.final != (
-                segment.segment < following
-            ):
+        for segment in segments:
+            if segment.segment not in (range(record.next_segment, following) if segment.final else [following]):
                 raise BadResults(f"segment {segment.segment} is out of order")
-        if results.finished is None and following > record.next_segment:
+        if finished is None and following > record.next_segment:
             raise BadResults("a final segment came without the time up to which audio is finished")
-        finished = record.finished if results.finished is None else results.finished
-        if not record.finished - 0.001 <= finished <= received + 0.001:
+        finished = record.finished if finished is None else finished
+        if not record.finished - 0.001 <= finished <= sent + 0.001:
             raise BadResults(f"the time {finished} is outside the audio that was sent")
         moved = record.model_copy(
-            update={"finished": min(max(finished, record.finished), received), "next_segment": following}
+            update={"finished": max(min(finished, sent), record.finished), "next_segment": following}
         )
-        await self._write([Filed(one.lang, one) for one in results.segments], moved if moved != record else None)
-        return results.segments
+        await self._write([Filed(one.lang, one) for one in segments], moved if moved != record else None)
 
     async def store_translated(self, segments: Iterable[Segment]) -> list[Segment]:
         """Store and return those that are not final already."""
-        fresh = [one for one in segments if one.segment not in self.finals(one.lang)]
+        latest = {(one.lang, one.segment): one for one in sorted(segments, key=lambda one: one.final)}
+        fresh = [one for one in latest.values() if one.segment not in self.finals(one.lang)]
         transcript = self.finals(self.record.source)
         if any(
             one.segment not in transcript and (one.final or one.segment != self.record.next_segment) for one in fresh
@@ -80,9 +84,9 @@ class Ledger:
         await self._write(emptied)
 
     async def store_status(self, status: Status) -> None:
-        if status != self._status:
+        if status != self.status:
             await self._write([], self.record.model_copy(update={"ended": status.state == "ended"}), status)
-            self._status = status
+            self.status = status
 
     async def _write(
         self, segments: Sequence[Filed], record: LectureRecord | None = None, status: Status | None = None

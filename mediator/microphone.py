@@ -1,5 +1,6 @@
 """What a lecturer should change about the microphone."""
 
+import math
 from collections import deque
 
 import numpy as np
@@ -13,8 +14,9 @@ CLIPPING = "The microphone is too loud and distorts. Move it away, or turn its l
 
 _MEMORY_SECONDS = 10
 _BLOCKS_A_SECOND = 20
-_DEAD, _QUIET = 10 ** (-85 / 20), 10 ** (-42 / 20)  # The loudest block's RMS, of full scale.
-_SPEECH_RANGE = 10 ** (15 / 20)  # Speech stands this far above its own pauses; an empty room does not.
+# Blocks' RMS, of full scale. In recordings of speech the loudest tenth lies at -13 to -24 dB.
+_DEAD, _QUIET = 10 ** (-85 / 20), 10 ** (-41 / 20)
+_SPEECH_RANGE = 10 ** (14 / 20)  # Speech stands this far above its own pauses; an empty room does not.
 _CLIPPED_SHARE = 0.003
 
 
@@ -25,7 +27,7 @@ class Microphone:
         self._unjudged = bytearray()
         self._levels: deque[float] = deque(maxlen=_MEMORY_SECONDS * _BLOCKS_A_SECOND)
         self._clipped: deque[float] = deque(maxlen=_MEMORY_SECONDS)
-        self._seconds_since_good_level = _MEMORY_SECONDS * 100
+        self._seconds_since_good_level = math.inf
         self.advice = ""
 
     def hear(self, pcm: bytes) -> None:
@@ -38,16 +40,16 @@ class Microphone:
             self.advice = self._judge()
 
     def _judge(self) -> str:
-        loudest = max(self._levels)
-        self._seconds_since_good_level = 0 if loudest >= _QUIET else self._seconds_since_good_level + 1
+        levels = np.array(self._levels)
+        lively, loud = np.percentile(levels, [75, 90])  # A cough or a click moves neither.
+        self._seconds_since_good_level = 0 if loud >= _QUIET else self._seconds_since_good_level + 1
         if sum(self._clipped) / _MEMORY_SECONDS > _CLIPPED_SHARE:
             return CLIPPING
         if len(self._clipped) < _MEMORY_SECONDS:
             return ""
-        if loudest < _DEAD:
+        if levels.max() < _DEAD:
             return NO_SIGNAL
         # Shortly after a good level, faint sounds are more likely the hall than the lecturer.
-        faint_speech = self._seconds_since_good_level > 2 * _MEMORY_SECONDS and loudest > _SPEECH_RANGE * min(
-            self._levels
-        )
-        return TOO_QUIET if faint_speech else ""
+        if self._seconds_since_good_level <= 2 * _MEMORY_SECONDS:
+            return ""
+        return TOO_QUIET if lively > _SPEECH_RANGE * np.percentile(levels[levels >= _DEAD], 5) else ""

@@ -39,7 +39,7 @@ class Stage(NamedTuple):
 
 class Route(NamedTuple):
     cost: float
-    stage: Stage | None  # The last in the chain, or None if the language comes straight from the audio.
+    chain: tuple[Stage, ...] = ()  # Empty if the language comes straight from the audio.
 
 
 @dataclass
@@ -59,22 +59,27 @@ def routes(
     """
     readers = [provider for provider in providers if provider.reads]
     found: dict[str, Route] = {}
-    offers = [Route(cost, None) for cost in heard.values()]
+    offers = [Route(cost) for cost in heard.values()]
     queue = [(cost, -2.0, n, language) for n, (language, cost) in enumerate(heard.items())]
     heapq.heapify(queue)
     while queue:
         cost, _, n, language = heapq.heappop(queue)
         if language in found:
             continue
-        found[language] = offers[n]
+        route = found[language] = offers[n]
         for stage in (Stage(provider, language) for provider in readers):
             kept = running is not None and stage in running
-            if running is None or kept or stage.provider.load < 1:
+            if running is None or kept or _has_slot(stage.provider, set(route.chain).difference(running)):
                 for target, step in stage.provider.reads.get(language, {}).items():
                     if target not in found:
                         heapq.heappush(queue, (cost + step, -1.0 if kept else stage.provider.load, len(offers), target))
-                        offers.append(Route(cost + step, stage))
+                        offers.append(Route(cost + step, (*route.chain, stage)))
     return found
+
+
+def _has_slot(provider: Provider, planned: Iterable[Stage]) -> bool:
+    """A chain that passes through a worker twice takes two of its slots."""
+    return provider.busy + sum(stage.provider is provider for stage in planned) < provider.slots
 
 
 def _heard(source: str, hearer: Provider | None) -> dict[str, float]:
@@ -89,12 +94,14 @@ def reachable(source: str, providers: Collection[Provider], hearer: Provider | N
     return set(routes(heard, providers))
 
 
-def choose_hearer(source: str, targets: Collection[str], providers: Collection[Provider]) -> Provider | None:
+def choose_hearer(
+    source: str, targets: Collection[str], providers: Collection[Provider], *, needs_slot: bool = True
+) -> Provider | None:
     """Of the workers that lead to most of the targets, the cheapest and then least loaded with a free slot."""
     found = {one: routes(_heard(source, one), providers) for one in providers if one.transcribes(source)}
     reached = {one: [ways[target].cost for target in targets if target in ways] for one, ways in found.items()}
     most = max(map(len, reached.values()), default=0)
-    free = [one for one, costs in reached.items() if len(costs) == most and one.load < 1]
+    free = [one for one, costs in reached.items() if len(costs) == most and (one.load < 1 or not needs_slot)]
     return min(free, key=lambda one: (one.hears[source][source] + sum(reached[one]), one.load), default=None)
 
 
@@ -107,10 +114,9 @@ def plan(
 ) -> Plan:
     """Make each wanted language that has a route, and those on the way to it, once."""
     found, made = routes(_heard(source, hearer), providers, running), Plan({source}, {})
-    for language in wanted:
-        while language in found and (stage := found[language].stage):
+    for language in filter(found.__contains__, wanted):
+        for stage in reversed(found[language].chain):
             made.stages.setdefault(stage, set()).add(language)
             language = stage.source
-        if language in found:
-            made.heard.add(language)
+        made.heard.add(language)
     return made

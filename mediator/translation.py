@@ -56,10 +56,12 @@ class Translation:
                 if stage.source == segment.lang and stream.targets - self._heard:
                     stream.translate(segment, urgent=segment.segment + 1 >= self._ledger.record.next_segment)
 
-    async def store(self, stream: Stream, segments: Iterable[Segment]) -> None:
-        """A language that comes from the audio takes only finals from here, for its holes."""
+    async def store(self, stream: Stream, segments: Iterable[Segment]) -> bool:
+        """A language that comes from the audio takes only finals from here. Tells whether any final was new."""
         kept = [one for one in segments if one.lang in stream.targets and (one.final or one.lang not in self._heard)]
-        self.forward(await self._ledger.store_translated(kept))
+        fresh = await self._ledger.store_translated(kept)
+        self.forward(fresh)
+        return any(one.final for one in fresh)
 
     def drop(self, stream: Stream) -> None:
         stream.cancel()
@@ -80,12 +82,14 @@ class Translation:
 
     async def _catch_up(self, stage: Stage, stream: Stream) -> None:
         """The newest come first: they are what a viewer is looking at."""
-        owed = self._owed(stage, stream)
-        room = _OUTSTANDING_SEGMENTS - len(owed & stream.asked)
-        if numbers := heapq.nlargest(room, owed - stream.asked):
+        while numbers := self._next_to_ask(stage, stream):
             for segment in reversed(await self._ledger.read(stage.source, numbers)):
                 if segment.lang == stage.source:
                     stream.translate(segment, urgent=False)
                     continue
                 for target in stream.targets:  # It was left untranslated on the way here.
                     await self._ledger.leave_untranslated(target, {segment.segment} - self._ledger.finals(target))
+
+    def _next_to_ask(self, stage: Stage, stream: Stream) -> list[int]:
+        owed = self._owed(stage, stream)
+        return heapq.nlargest(_OUTSTANDING_SEGMENTS - len(owed & stream.asked), owed - stream.asked)

@@ -66,6 +66,12 @@ class Worker(Provider):
                 self.release(reply.stream)
             stream.listener(stream, reply)
 
+    def reject(self, number: int, reason: str) -> None:
+        """Fail a stream that the worker itself still takes for sound."""
+        if stream := self._streams.get(number):
+            stream.cancel()
+            stream.listener(stream, Failed(stream=number, reason=reason))
+
     def leave(self) -> None:
         for stream in list(self._streams.values()):
             self.release(stream.number)

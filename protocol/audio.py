@@ -1,6 +1,7 @@
 """The audio format. Workers hear 16 kHz mono s16le; whatever a lecturer sends is converted on arrival."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 Samples = NDArray[np.float32]
 _FULL_SCALE = 32768
+_UNUSED_CHANNEL = 1e-4  # Of the loudest channel's energy.
 
 
 def to_samples(pcm: bytes | bytearray) -> Samples:
@@ -26,22 +28,32 @@ def to_samples(pcm: bytes | bytearray) -> Samples:
 class Converter:
     """Turns a stream of samples of any rate and number of channels into the workers' format."""
 
-    def __init__(self, rate: int) -> None:
-        self.rate = rate
-        self._resampler = av.AudioResampler("flt", "mono", SAMPLE_RATE)
+    def __init__(self, rate: int, channel_count: int) -> None:
+        self._rate, self._resampler = rate, av.AudioResampler("flt", "mono", SAMPLE_RATE)
+        self._products = np.zeros((channel_count, channel_count))
 
     def convert(self, channels: Samples) -> bytes:
         """`channels` has a row for each channel."""
-        mono = np.nan_to_num(channels, posinf=0, neginf=0).clip(-1, 1).mean(axis=0, keepdims=True, dtype=np.float32)
-        if not mono.size:
+        if not channels.size:
             return b""
+        mono = self._mix(np.nan_to_num(channels, posinf=0, neginf=0).clip(-1, 1))
         frame = av.AudioFrame.from_ndarray(mono, format="flt", layout="mono")
-        frame.sample_rate = self.rate
+        frame.sample_rate = self._rate
         return self._resample(frame)
 
     def flush(self) -> bytes:
         """The last few samples, which the resampler holds back."""
         return self._resample(None)
+
+    def _mix(self, channels: Samples) -> Samples:
+        """In a plain mean, unused channels would lower the level, and one wired the wrong way would cancel it."""
+        if len(channels) == 1:
+            return channels
+        self._products += np.einsum("it,jt->ij", channels, channels)
+        energies = self._products.diagonal()
+        inverted = self._products[energies.argmax()] < -0.5 * np.sqrt(energies * energies.max())
+        weights = np.where(inverted, -1, 1) * (energies >= _UNUSED_CHANNEL * energies.max())
+        return np.asarray(np.einsum("i,it->t", weights / np.abs(weights).sum(), channels)[None], np.float32)
 
     def _resample(self, frame: av.AudioFrame | None) -> bytes:
         return b"".join(
@@ -68,20 +80,22 @@ class Recording:
         self._path = path
         with self._open() as container:
             self.seconds = container.duration / av.time_base if container.duration else None
+        if next(iter(self), None) is None:  # FFmpeg opens some files on the strength of their ending alone.
+            raise SimulectError(f"{path} is not audio, or is empty. Give a recording with sound.")
 
     def __iter__(self) -> Iterator[bytes]:
         """The audio in the workers' format, a few milliseconds at a time."""
-        converter = None
         with self._open() as container:
             try:
-                for frame in container.decode(audio=0):
-                    if converter is None or converter.rate != frame.sample_rate:
-                        converter = Converter(frame.sample_rate)
-                    yield converter.convert(_float_channels(frame))
+                for (rate, channel_count, *_), frames in groupby(container.decode(audio=0), _shape):
+                    converter, to_floats = Converter(rate, channel_count), av.AudioResampler("flt")
+                    for floats in (floats for frame in frames for floats in to_floats.resample(frame)):
+                        yield converter.convert(
+                            np.asarray(floats.to_ndarray(), np.float32).reshape(-1, channel_count).T
+                        )
+                    yield converter.flush()
             except av.FFmpegError as error:
                 raise SimulectError(f"{self._path} is damaged ({error.strerror}). Export or copy it again.") from None
-        if converter:
-            yield converter.flush()
 
     def _open(self) -> "InputContainer":
         try:
@@ -97,6 +111,6 @@ class Recording:
         return container
 
 
-def _float_channels(frame: av.AudioFrame) -> Samples:
-    (floats,) = av.AudioResampler("flt").resample(frame)
-    return np.asarray(floats.to_ndarray(), np.float32).reshape(-1, frame.layout.nb_channels).T
+def _shape(frame: av.AudioFrame) -> tuple[int, int, str, str]:
+    """It can change within a file, as in recordings that were joined end to end."""
+    return frame.sample_rate, frame.layout.nb_channels, frame.layout.name, frame.format.name

@@ -5,6 +5,7 @@ import logging
 import random
 import ssl
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import TypeVar
 from urllib.parse import urlsplit
 
@@ -26,7 +27,10 @@ def websocket_url(server: str, path: str) -> str:
     """Where a path's websocket is on the server with this http or https address."""
     try:
         parts = urlsplit(server)
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        plain = server.isprintable() and not set(server) & set(" ?#@")
+        usable = (
+            plain and parts.scheme in ("http", "https") and (parts.hostname or "").encode("idna") and parts.port != 0
+        )
     except ValueError:
         usable = False
     if not usable:
@@ -49,7 +53,7 @@ async def dial(
     while True:
         began = clock()
         try:
-            async with connect(
+            connection = await _Connect(
                 url,
                 proxy=None,  # Audio and keys go to the named server alone.
                 compression=None,
@@ -58,13 +62,14 @@ async def dial(
                 ping_timeout=PONG_SECONDS,
                 open_timeout=5,
                 close_timeout=1,
-            ) as connection:
-                patient = True
-                return await converse(connection)
-        except BrokenPipeError:  # Standard output was closed; a socket's faults come as ConnectionClosed.
-            raise
+            )
         except (OSError, EOFError, ConnectionClosed, InvalidHandshake) as error:
             _give_up_if_hopeless(error, host, patient)
+        else:
+            patient = True
+            with suppress(ConnectionClosed):  # Any other fault is the caller's own, such as a full disk.
+                async with connection:
+                    return await converse(connection)
         if clock() - began > _STEADY_SECONDS:
             delay, warned = _FIRST_DELAY_SECONDS, False
         if not warned:
@@ -72,6 +77,12 @@ async def dial(
             warned = True
         await asyncio.sleep(delay * random.uniform(0.5, 1))
         delay = min(2 * delay, _LONGEST_DELAY_SECONDS)
+
+
+class _Connect(connect):
+    def process_redirect(self, exc: Exception) -> Exception:
+        """Following it would hand the key to a server that the user did not name."""
+        return exc
 
 
 def _give_up_if_hopeless(error: Exception, host: str, patient: bool) -> None:

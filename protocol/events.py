@@ -1,12 +1,13 @@
 """What a lecture's log holds, and what viewers are sent."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
 from protocol.languages import parse_language, word_gap
 
-Language = Annotated[str, Field(min_length=1, max_length=64), AfterValidator(parse_language)]
+_Tag = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=64, pattern=r"^\P{C}*$")]
+Language = Annotated[_Tag, AfterValidator(parse_language)]
 Seconds = Annotated[float, Field(ge=0, le=1e7)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 Text = Annotated[str, Field(max_length=10_000)]
@@ -33,6 +34,12 @@ class Segment(Message):
     @property
     def text(self) -> str:
         return word_gap(self.lang).join(part for part in (self.committed, self.draft) if part)
+
+    @model_validator(mode="after")
+    def _final_has_no_draft(self) -> Self:
+        if self.final and self.draft:
+            raise ValueError("a final segment has no draft")
+        return self
 
 
 class LanguageName(Message):

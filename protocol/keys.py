@@ -26,8 +26,10 @@ def find_key(settings: Settings, role: Role, *, create: bool = False) -> str:
         raise SimulectError(
             f"No {role} key at {path}: {error.strerror}. Set {variable}, or give the server's folder with --data."
         ) from None
-    if not key:
-        raise SimulectError(f"The {role} key is empty. Set {variable}, or delete {path} to have a new one made.")
+    if not (0 < len(key) <= 1000 and key.isprintable()):
+        raise SimulectError(
+            f"The {role} key is not a line of 1 to 1000 characters. Set {variable}, or delete {path} for a new one."
+        )
     return key
 
 

@@ -32,15 +32,15 @@ def parse_language(text: str) -> str:
 def require_served(language: str, served: Iterable[str], refusal: str) -> None:
     """`refusal` says what cannot be done, with `{}` for the language."""
     if language not in (served := set(served)):
-        raise SimulectError(f"{refusal.format(repr(language))}. Choose from: {', '.join(sorted(served))}.")
+        raise SimulectError(f"{refusal.replace('{}', repr(language))}. Choose from: {', '.join(sorted(served))}.")
 
 
 @lru_cache(maxsize=1024)
 def own_name(code: str) -> str:
-    """What a language's speakers call it."""
+    """What a language's speakers call it. A worker may offer a code that no table has."""
     import langcodes
 
-    name = langcodes.get(code).autonym()
+    name = langcodes.get(code).autonym() if langcodes.tag_is_valid(code) else code
     return name[:1].title() + name[1:]
 
 
@@ -48,7 +48,7 @@ def own_name(code: str) -> str:
 def is_right_to_left(code: str) -> bool:
     import langcodes
 
-    return langcodes.get(code).maximize().script in _RIGHT_TO_LEFT_SCRIPTS
+    return langcodes.tag_is_valid(code) and langcodes.get(code).maximize().script in _RIGHT_TO_LEFT_SCRIPTS
 
 
 def word_gap(code: str) -> str:

@@ -10,8 +10,11 @@ from pathlib import Path
 from typing import NamedTuple, Self, TypeVar
 from weakref import WeakValueDictionary
 
+from filelock import FileLock
+
 from protocol.errors import SimulectError
 from protocol.events import Message, Segment, Status
+from protocol.tasks import alongside
 
 FORMAT_VERSION = 1
 _POLL_SECONDS = 0.02  # How soon another process's writes are noticed.
@@ -81,12 +84,11 @@ class LectureLog:
         with ThreadPoolExecutor(1, "lecture-log") as thread:
             log = cls(path, thread)
             await log._run(log._connect)
-            watcher = asyncio.create_task(log._watch_other_processes())
             try:
-                yield log
+                await log._run(log._check_format)
+                async with alongside(log._watch_other_processes()):
+                    yield log
             finally:
-                watcher.cancel()
-                await asyncio.wait([watcher])
                 await log._run(log._database.close)
 
     async def write(
@@ -172,13 +174,16 @@ class LectureLog:
         self._path.touch(mode=0o600)
         self._database = sqlite3.connect(self._path, isolation_level="IMMEDIATE")
         self._database.row_factory = sqlite3.Row
+
+    def _check_format(self) -> None:
         version = self._database.execute("PRAGMA user_version").fetchone()[0]
         if version > FORMAT_VERSION:
-            self._database.close()
             raise SimulectError(f"{self._path} has format {version}, from a later Simulect. Upgrade this one.")
         if version < FORMAT_VERSION:
-            self._database.execute("PRAGMA journal_mode = WAL")
-            self._database.executescript(_SCHEMA)
+            # SQLite does not wait for another process that is changing the journal mode too.
+            with FileLock(self._path.with_suffix(".lock")):
+                self._database.execute("PRAGMA journal_mode = WAL")
+                self._database.executescript(_SCHEMA)
 
     async def _watch_other_processes(self) -> None:
         query, newest = "SELECT cursor, code FROM events WHERE cursor > ? ORDER BY cursor", None

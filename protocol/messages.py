@@ -1,6 +1,7 @@
 """Every websocket message, as one union for each direction. docs/protocol.md shows the exchanges."""
 
 import struct
+from contextlib import suppress
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import Field, TypeAdapter, ValidationError
@@ -8,7 +9,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from protocol.errors import SimulectError
 from protocol.events import Count, Entry, Language, LanguageName, Message, Seconds, Segment
 from protocol.languages import is_right_to_left, own_name
-from protocol.pcm import WORKER_FORMAT, AudioFormat
+from protocol.pcm import SAMPLE_BYTES, WORKER_FORMAT, AudioFormat
 
 LECTURER_PATH, WORKER_PATH, VIEWER_PATH = "/ws/lecturer", "/ws/worker", "/ws/viewer"
 LECTURER_PAGE, JOIN_PATH = "/lecturer", "/join"
@@ -187,6 +188,18 @@ class Watch(Message):
 Parsed = TypeVar("Parsed")
 
 
+class Malformed(SimulectError):
+    """If the message names a stream, only that stream need suffer for it."""
+
+    def __init__(self, fault: str, stream: int | None = None) -> None:
+        super().__init__(f"A message is malformed ({fault}). See docs/protocol.md.")
+        self.stream = stream
+
+
+class _OfStream(Message):
+    stream: Count
+
+
 class Direction(Generic[Parsed]):
     """Reads the messages that one kind of peer sends."""
 
@@ -198,13 +211,16 @@ class Direction(Generic[Parsed]):
         try:
             return self._adapter.validate_json(text)
         except ValidationError as error:
-            raise SimulectError(f"A message is malformed ({first_fault(error)}). See docs/protocol.md.") from None
+            stream = None
+            with suppress(ValidationError):
+                stream = _OfStream.model_validate_json(text).stream
+            raise Malformed(first_fault(error), stream) from None
 
 
 def first_fault(error: ValidationError) -> str:
     """Where the first fault is and what it is, without the value, which may be a key or a lecture's text."""
     fault = error.errors()[0]
-    return ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"][:200]]))
+    return ": ".join(filter(None, [".".join(map(str, fault["loc"])), " ".join(fault["msg"][:200].split())]))
 
 
 FromLecturer = Start | End
@@ -228,7 +244,12 @@ def pack_audio(stream: int, pcm: bytes) -> bytes:
 
 
 def unpack_audio(data: bytes) -> tuple[int, bytes]:
-    return _STREAM.unpack_from(data)[0], data[_STREAM.size :]
+    if len(data) < _STREAM.size:
+        raise Malformed("audio without a stream's number")
+    stream, pcm = _STREAM.unpack_from(data)[0], data[_STREAM.size :]
+    if len(pcm) % SAMPLE_BYTES:
+        raise Malformed("audio that ends inside a sample", stream if stream < 2**31 else None)
+    return stream, pcm
 
 
 def language_name(code: str) -> LanguageName:

@@ -1,10 +1,12 @@
 """Settings. Each is a command's option and a `SIMULECT_*` variable; the option wins."""
 
+import os
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from platformdirs import user_data_path
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic_core import PydanticCustomError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from protocol.dialling import websocket_url
@@ -53,11 +55,20 @@ class Settings(BaseSettings):
     def log_path(self) -> Path:
         return self.data / "lectures.sqlite"
 
+    @field_validator("data", "tls_certificate", "tls_key")
+    @classmethod
+    def _from_home(cls, path: Path | None) -> Path | None:
+        """No shell expands the `~` in a service's variables, or after `--data=`."""
+        return path and Path(os.path.expanduser(path))
+
     @field_validator("public_url", "server")
     @classmethod
     def _address(cls, url: str | None) -> str | None:
-        if url is not None:
-            websocket_url(url, "")
+        try:
+            if url is not None:
+                websocket_url(url, "")
+        except SimulectError as error:
+            raise PydanticCustomError("address", str(error).rstrip(".")) from None
         return url and url.rstrip("/")
 
     @model_validator(mode="after")

@@ -1,7 +1,8 @@
 """Running coroutines side by side."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import asynccontextmanager
 from typing import Any, NoReturn, TypeVar
 
 Result = TypeVar("Result")
@@ -17,6 +18,17 @@ async def first_to_end(*coroutines: Coroutine[Any, Any, Result]) -> Result:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
     return next(task for task in tasks if task in done).result()
+
+
+@asynccontextmanager
+async def alongside(coroutine: Coroutine[Any, Any, object]) -> AsyncIterator[None]:
+    """Run it for as long as the block does."""
+    task = asyncio.create_task(coroutine)
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task])
 
 
 async def forever() -> NoReturn:
