@@ -49,6 +49,7 @@ class Recorder:
         except ValidationError as error:
             raise SimulectError(f"Check the lecture's {first_fault(error)}.") from None
         self.started: asyncio.Future[Started] = asyncio.get_running_loop().create_future()
+        self.on_start: Callable[[Started], object] = lambda started: None
         self.on_acknowledge: Callable[[float], object] = lambda seconds: None
         self._backlog = Backlog(source.format)
         self._sendable, self._room = asyncio.Event(), asyncio.Event()
@@ -94,6 +95,7 @@ class Recorder:
             self._backlog.rewind(started.resume_at)
             self._notify(Notice(topic="waiting", message=""))
             if not self.started.done():
+                self.on_start(started)
                 self.started.set_result(started)
             await first_to_end(self._listen(connection), self._send(connection, started.ahead_seconds))
         if not (self._captured_all and self._backlog.seconds < 0.01):

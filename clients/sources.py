@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import sys
 import threading
 from collections.abc import AsyncGenerator, Iterable, Iterator
 from concurrent.futures import CancelledError
@@ -60,22 +59,33 @@ async def _pieces(audio: Iterable[bytes], paced: bool) -> AsyncGenerator[bytes, 
 def from_standard_input() -> Source:
     async def pieces() -> AsyncGenerator[bytes, None]:
         loop, first = asyncio.get_running_loop(), True
-        queue: asyncio.Queue[bytes] = asyncio.Queue(8)
+        queue: asyncio.Queue[bytes | OSError] = asyncio.Queue(8)
 
         def read() -> None:
             with suppress(CancelledError, RuntimeError):  # The loop has ended.
-                while data := os.read(sys.stdin.fileno(), 1 << 18):
-                    asyncio.run_coroutine_threadsafe(queue.put(data), loop).result()
-                asyncio.run_coroutine_threadsafe(queue.put(b""), loop).result()
+                for piece in _standard_input():
+                    asyncio.run_coroutine_threadsafe(queue.put(piece), loop).result()
 
         threading.Thread(target=read, daemon=True).start()  # A blocked read must not keep the process alive.
         while piece := await queue.get():
+            if isinstance(piece, OSError):
+                raise SimulectError(f"Cannot read standard input: {piece.strerror}. Pipe audio into it.")
             if first and piece.startswith(_FILE_SIGNATURES):
                 raise SimulectError("Standard input is an audio file, not 16 kHz mono s16le. Give its path instead.")
             first = False
             yield piece
 
     return Source(pieces())
+
+
+def _standard_input() -> Iterator[bytes | OSError]:
+    """The last item is empty, or says what went wrong."""
+    try:
+        while piece := os.read(0, 1 << 18):
+            yield piece
+        yield b""
+    except OSError as error:
+        yield error
 
 
 @contextmanager
@@ -95,12 +105,12 @@ def from_microphone(name: str | None) -> Iterator[Source]:
         loop.call_soon_threadsafe(queue.put_nowait, bytes(data))
 
     async def pieces() -> AsyncGenerator[bytes, None]:
-        with stream:
-            while queue.qsize() * PIECE_SECONDS < 60:
-                try:
+        try:
+            with stream:
+                while queue.qsize() * PIECE_SECONDS < 60:
                     yield await asyncio.wait_for(queue.get(), 5)
-                except TimeoutError:
-                    raise SimulectError("The microphone has stopped. Plug it in, and record again.") from None
+        except (TimeoutError, sounddevice.PortAudioError):
+            raise SimulectError("The microphone has stopped. Plug it in, and record again.") from None
         raise SimulectError("No more audio can be held for the server. Check that it has a free worker.")
 
     try:

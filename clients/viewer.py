@@ -2,27 +2,29 @@
 
 from collections.abc import Callable
 
+from pydantic import ValidationError
 from websockets.asyncio.client import ClientConnection
 
 from protocol.dialling import dial, websocket_url
 from protocol.errors import SimulectError
 from protocol.events import Segment
-from protocol.messages import JOIN_PATH, TO_VIEWER, VIEWER_PATH, Refusal, Watch
+from protocol.messages import JOIN_PATH, TO_VIEWER, VIEWER_PATH, Refusal, Watch, first_fault
 
 
 async def watch(join_url: str, language: str, show: Callable[[Segment], object]) -> None:
     """After a lost connection it resumes from its last event, so nothing is shown twice."""
     server, _, code = join_url.strip().rpartition(f"{JOIN_PATH}/")
-    if not server or len(code) > 100:
+    if not server:
         raise SimulectError(f"{join_url!r} is not a join link. Give one like http://127.0.0.1:8000{JOIN_PATH}/CODE.")
-    if not 0 < len(language) <= 64:
-        raise SimulectError(f"{language!r} is not a language. Give a code or a name, such as en or English.")
+    try:
+        request = Watch(code=code.partition("?")[0].partition("#")[0], lang=language)
+    except ValidationError as error:
+        raise SimulectError(f"Check the join link and the language ({first_fault(error)}).") from None
     url, cursor = websocket_url(server, VIEWER_PATH), 0
-    code = code.partition("?")[0].partition("#")[0]
 
     async def converse(connection: ClientConnection) -> None:
         nonlocal cursor
-        await connection.send(Watch(code=code, lang=language, after=cursor).model_dump_json())
+        await connection.send(request.model_copy(update={"after": cursor}).model_dump_json())
         while True:
             entry = TO_VIEWER.parse(await connection.recv())
             if isinstance(entry, Refusal):

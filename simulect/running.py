@@ -18,7 +18,8 @@ class _StandardError(logging.Handler):
     """Looks the stream up each time, so that messages appear above a progress bar."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        print(self.format(record), file=sys.stderr, flush=True)
+        with suppress(OSError):  # A full disk or a closed pipe here must not stop a lecture.
+            print(self.format(record), file=sys.stderr, flush=True)
 
 
 def start_logging() -> None:
@@ -49,6 +50,9 @@ def run(command: Callable[[asyncio.Event], Coroutine[Any, Any, object]]) -> None
             signal.signal(number, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(interrupt))
         await task
 
+    while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:  # uvloop aborts if it is given a standard stream's number.
+        os.set_inheritable(spare, True)
+    os.close(spare)
     new_loop: Callable[[], asyncio.AbstractEventLoop] = asyncio.new_event_loop
     with suppress(ImportError):  # There is none for Windows.
         import uvloop
@@ -60,5 +64,4 @@ def run(command: Callable[[asyncio.Event], Coroutine[Any, Any, object]]) -> None
     except asyncio.CancelledError:
         sys.exit(INTERRUPTED)
     except BrokenPipeError:  # The reader has had enough, as `head` does.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

@@ -32,7 +32,7 @@ async def translate(
 
     async def use(service: Service) -> None:
         recorder = Recorder(service.own_url, service.lecturer_key, source, spoken, targets)
-        recorder.started.add_done_callback(lambda _: output.ready())
+        recorder.on_start = lambda _: output.ready()
         shows = {language: partial(output.show, column=column) for column, language in enumerate(targets)}
         console = Console(stderr=True)
         hidden = (
@@ -44,7 +44,8 @@ async def translate(
             try:
                 await service.give_and_watch(recorder, shows, stop)
             finally:
-                output.finish()
+                if recorder.started.done():
+                    output.finish()
 
     with TemporaryDirectory(prefix="simulect-") as folder:
         await run_service(settings.model_copy(update={"data": Path(folder), "slots": 1}), stop, use, public=False)
