@@ -1,8 +1,15 @@
+import asyncio
+import inspect
 import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import hypothesis
 import pytest
+
+from tests.support.campus import Campus
+from tests.support.service import Service
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 hypothesis.settings.load_profile("seeded")
@@ -28,6 +35,20 @@ def _own_settings(monkeypatch, tmp_path):
     monkeypatch.setenv("SIMULECT_DATA", str(tmp_path / "data"))
 
 
+@pytest.fixture(autouse=True)
+def _every_task_has_an_owner(request):
+    if inspect.iscoroutinefunction(request.function):
+        request.getfixturevalue("_no_leaked_task")
+
+
+@pytest.fixture
+async def _no_leaked_task():
+    yield
+    for _ in range(10):  # Those that were cancelled just now get to end.
+        await asyncio.sleep(0)
+    assert asyncio.all_tasks() == {asyncio.current_task()}
+
+
 @pytest.fixture(scope="session")
 def shared():
     """Other people's recordings, which lie beside the checkout and are not part of it."""
@@ -35,3 +56,24 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the recordings in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def ffmpeg():
+    """Runs FFmpeg's own command, as a check on ours, and returns its output."""
+    if not shutil.which("ffmpeg"):
+        pytest.skip("needs ffmpeg")
+    command = ["ffmpeg", "-nostdin", "-loglevel", "error", "-y"]
+    return lambda *arguments: subprocess.run([*command, *arguments], stdout=subprocess.PIPE, check=True).stdout
+
+
+@pytest.fixture
+async def campus(tmp_path):
+    async with Campus.open(tmp_path / "lectures.sqlite") as campus:
+        yield campus
+
+
+@pytest.fixture
+async def service():
+    async with Service.open() as service:
+        yield service
