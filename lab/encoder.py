@@ -71,7 +71,7 @@ def time_encoder(settings: Settings) -> list[Row]:
         whole = median(_seconds(partial(model.encode, [Encode(0, 0, audio)])))
         limit = operations / _ROUNDS / peak
         step = median(
-            _seconds(partial(model.encode, [Encode(0, 0, audio, max(0, frames - PACES[settings.pace].redo))]))
+            _seconds(partial(model.encode, [Encode(0, 0, audio, max(0, frames - PACES[settings.pace].step_frames))]))
         )
         times = {"whole_ms": 1000 * whole, "limit_ms": 1000 * limit, "ratio": whole / limit, "step_ms": 1000 * step}
         rows.append({"window_seconds": seconds, **times, "peak_gops": peak / 1e9})

@@ -17,14 +17,14 @@ _DRAFT_TOKENS, _NEW_TOKENS = 12, 4
 
 def rehearse(model: SpeechModel, pace: Pace, lectures: int) -> float:
     """The seconds that a usual step takes: new audio, then a transcript and a translation for each lecture."""
-    audio = np.random.default_rng(0).normal(0, 0.05, pace.redo * FRAME_SAMPLES).astype(np.float32)
+    audio = np.random.default_rng(0).normal(0, 0.05, pace.step_frames * FRAME_SAMPLES).astype(np.float32)
     tokens = model.prompt(*model.pairs[0])[-1:] * (_DRAFT_TOKENS + _NEW_TOKENS)
     began = time.perf_counter()
     model.encode([Encode(slot, slot, audio) for slot in range(lectures)])
     for length in range(_DRAFT_TOKENS, len(tokens) + 1):
         cached = 0 if length == _DRAFT_TOKENS else length - 1
         model.predict(
-            [Predict(n, n // 2, pace.redo, tokens[:length], cached, length - cached) for n in range(2 * lectures)]
+            [Predict(n, n // 2, pace.step_frames, tokens[:length], cached, length - cached) for n in range(2 * lectures)]
         )
     return time.perf_counter() - began + lectures * _POLICY_SECONDS
 

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Sequence
 
 from protocol.messages import Cancel, Done, Failed, Finish, Open, Retarget, Service
+from workers.models.voice import VoiceDetector
 from workers.runtime import Audio, Order, Reply
 from workers.streaming.listener import Listener
 from workers.streaming.model import Capacity, SpeechModel
@@ -70,7 +71,7 @@ class SpeechEngine:
                 return "this worker takes only audio"
             if len(self._listeners) >= self.slots:
                 return "no slot is free"
-            self._listeners[order.stream] = Listener(order, self._studio)
+            self._listeners[order.stream] = Listener(order, self._studio, VoiceDetector())
         if not (listener := self._listeners.get(order.stream)):
             return None  # It has failed, and the mediator has not heard so yet.
         match order:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from workers.streaming.cuts import between_words, ends_sentence, unheard_speech
+from workers.streaming.cuts import between_words, ends_sentence, is_speech, skips_speech
 from workers.streaming.studio import Studio
 from workers.streaming.tape import LEAD_FRAMES, PAUSE_FRAMES, TAIL_FRAMES, Tape
 from workers.streaming.text import Text
@@ -82,12 +82,13 @@ class Backlog:
         studio, frames = self._studio, passage.end - passage.start
         window = Window(slot, frames, whole=True)
         transcript, *translations = yield from together(studio.write_once(blank, window) for blank in self._blanks)
-        if not transcript.is_speech:
-            return self._blanks
         window = window._replace(source_words=len(transcript.word_starts))
         misfits = [n for n, text in enumerate(translations) if len(text.word_starts) not in fitting_length(window)]
-        if (misfits or unheard_speech(transcript, self._tape, *passage)) and frames > 2 * _LEAST_HALF_FRAMES:
+        spoken = is_speech(transcript, self._tape, *passage)
+        if ((spoken and misfits) or skips_speech(transcript, self._tape, *passage)) and frames > 2 * _LEAST_HALF_FRAMES:
             return None
+        if not spoken:
+            return self._blanks
         for n in misfits:
             translations[n] = yield from studio.write_once(self._blanks[n + 1], window)
         return [transcript, *translations]

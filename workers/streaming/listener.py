@@ -6,16 +6,17 @@ transcript and every translation grow by the words that are sure.
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import islice
 
 from protocol.messages import Open, Results
 from protocol.pcm import WORKER_FORMAT
 from workers.streaming.backlog import Backlog, passages
 from workers.streaming.captions import Captions
-from workers.streaming.cuts import Cut, live_cut
+from workers.streaming.cuts import Cut, is_speech, live_cut
 from workers.streaming.model import WINDOW_FRAMES
 from workers.streaming.studio import Pen, Studio
-from workers.streaming.tape import LEAD_FRAMES, PAUSE_FRAMES, TAIL_FRAMES, Tape
+from workers.streaming.tape import LEAD_FRAMES, PAUSE_FRAMES, TAIL_FRAMES, Detector, Tape
 from workers.streaming.text import Text
 from workers.streaming.work import Work, together
 from workers.streaming.writing import Window
@@ -28,10 +29,10 @@ _PAUSE_PATIENCE = 0.4  # Silence brings no news, so within a sentence it counts 
 
 
 class Listener:
-    def __init__(self, stream: Open, studio: Studio) -> None:
+    def __init__(self, stream: Open, studio: Studio, detector: Detector) -> None:
         self.source, self._studio = stream.source, studio
         self._targets: list[str] = []
-        self._tape, self._captions = Tape(), Captions(stream)
+        self._tape, self._captions = Tape(detector), Captions(stream)
         self._state_slot, self._slot = studio.states.take(), studio.windows.take()
         self._texts: dict[str, Text] = {}
         self._pens: dict[str, Pen] = {}
@@ -63,14 +64,15 @@ class Listener:
 
     @property
     def due(self) -> bool:
-        return self._finishing or self._tape.end - self._stepped >= self._studio.pace.step
+        return self._finishing or self._tape.received - self._stepped >= self._studio.pace.step
 
     @property
     def has_news(self) -> bool:
-        return self._finishing or self._tape.end > self._stepped
+        return self._finishing or self._tape.received > self._stepped
 
     def step(self) -> Work[None]:
         tape = self._tape
+        tape.judge()
         if not self._encoded and not self._texts:
             self._skip_silence()
         self._calm_steps = 0 if tape.end - self._stepped > _BEHIND_FRAMES else self._calm_steps + 1
@@ -121,7 +123,9 @@ class Listener:
         texts = yield from together(
             [self._write(self.source, window), *(self._write(one, for_translations) for one in self._targets)]
         )
-        if cut := live_cut(texts[0], len(before.word_starts), tape, end):
+        if not before.tokens and not is_speech(texts[0], tape, tape.first, end) and window.frames < WINDOW_FRAMES:
+            self._texts[self.source] = replace(before, waited=texts[0].waited)
+        elif cut := live_cut(texts[0], len(before.word_starts), tape, end):
             yield from self._cut(texts[0], cut, end)  # The translations just written may run on past the cut.
         elif window.frames == WINDOW_FRAMES:
             yield from self._conclude(tape.quietest(end - 25, end - 2))
@@ -147,6 +151,9 @@ class Listener:
             frame = tape.quietest(frame + 4, min(frame + 9, end - 2), reach=2)
         rest = transcript.tail(cut.token, frame - tape.first)
         yield from self._conclude(frame, sentence)
+        if len(rest.word_starts) > 1 and self._calm_steps >= _CALM_STEPS:
+            # Fixing the first word keeps the model from writing the last one again, if a scrap of it is left.
+            rest = replace(rest, committed=rest.word_starts[1])
         if rest.tokens:
             self._texts[self.source] = rest
             self._captions.draft([rest], frame, end)
@@ -158,8 +165,8 @@ class Listener:
         if not transcript:
             yield from self._encode(end)
             transcript = yield from self._write(self.source, window)
-            if not transcript.is_speech:
-                transcript = transcript.head(self._text(self.source).committed)
+            if not self._text(self.source).tokens and not is_speech(transcript, tape, tape.first, end):
+                transcript = transcript.head(0)
         translations = [self._text(one) for one in self._targets]
         if transcript.tokens:
             window = window._replace(source_words=len(transcript.word_starts))
@@ -171,9 +178,8 @@ class Listener:
         self._start_afresh()
 
     def _encode(self, end: int) -> Work[None]:
-        """The last two frames that were encoded lacked their right-hand context."""
         frames = end - self._tape.first
-        keep = max(0, min(self._encoded - 2, frames - self._studio.pace.redo))
+        keep = max(0, min(self._encoded, frames) - self._studio.pace.context)
         self._encoded = frames
         yield from self._studio.encode(self._state_slot, self._slot, self._tape.samples(self._tape.first, end), keep)
 

@@ -22,19 +22,29 @@ class Caution:
 class Pace:
     transcript: Caution
     into_english: Caution
-    translation: Caution  # Other languages put words off that English says early, so they wait longer.
+    from_english: Caution  # Other languages put off words that English says early, so they wait longer.
     step: int  # The new audio that makes a step worth taking.
-    redo: int = 30  # How much of a window's end is encoded again at each step.
+    context: int = 29  # A frame is encoded again at each step until it has had this much audio after it.
+
+    @property
+    def step_frames(self) -> int:
+        """How many frames a usual step encodes."""
+        return self.context + self.step
 
     def caution(self, source: str, target: str) -> Caution:
-        return self.transcript if target == source else self.into_english if target == "en" else self.translation
+        if source == target == "en":  # Models guess an English word from its first sounds, sure and often wrong.
+            return replace(self.transcript, hold=self.transcript.hold + 4)
+        return self.transcript if source == target else self.into_english if target == "en" else self.from_english
 
 
-_TRANSCRIPT = Caution(sure=0.85, reach=60, patience=12, hold=4, revisable=6, margin=1.5, margin_per_word=0.7)
-_TRANSLATION = Caution(sure=0.8, reach=60, patience=18, hold=3, revisable=6, margin=3, margin_per_word=0.7)
+_EAGER = Caution(sure=0.7, reach=40, patience=12, hold=4, revisable=8, margin=3, margin_per_word=0.9)
+_BRISK = Caution(sure=0.7, reach=45, patience=13, hold=9, revisable=14, margin=2.75, margin_per_word=0.8)
+_PATIENT = Caution(sure=0.95, reach=110, patience=34, hold=14, revisable=14, margin=1.2, margin_per_word=0.35)
+_SLOW = Caution(sure=0.97, reach=140, patience=45, hold=20, revisable=16, margin=1, margin_per_word=0.3)
+_TRANSCRIPT = Caution(sure=0.85, reach=60, patience=12, hold=4, revisable=6, margin=1.2, margin_per_word=0.7)
 
 PACES: dict[PaceName, Pace] = {
-    "fast": Pace(_TRANSCRIPT, _TRANSLATION, _TRANSLATION, step=2),
-    "balanced": Pace(_TRANSCRIPT, _TRANSLATION, replace(_TRANSLATION, hold=14), step=3),
-    "careful": Pace(_TRANSCRIPT, _TRANSLATION, _TRANSLATION, step=4),
+    "fast": Pace(replace(_TRANSCRIPT, sure=0.75, hold=3), _EAGER, _BRISK, step=2),
+    "balanced": Pace(_TRANSCRIPT, _BRISK, _PATIENT, step=3),
+    "careful": Pace(replace(_TRANSCRIPT, hold=10, patience=18, margin=0.7), _PATIENT, _SLOW, step=4, context=44),
 }

@@ -1,51 +1,47 @@
 """A stream's unfinished audio, and where in it somebody speaks."""
 
-from collections import deque
+from collections.abc import Callable
 
 import numpy as np
-import webrtcvad
 
 from protocol.audio import Samples, to_samples
-from protocol.pcm import SAMPLE_BYTES, SAMPLE_RATE
+from protocol.pcm import SAMPLE_BYTES
 from workers.streaming.model import FRAME_SAMPLES
 
-LEAD_FRAMES, TAIL_FRAMES = 4, 8  # The silence that is kept before and after speech.
+LEAD_FRAMES, TAIL_FRAMES = 5, 8  # The silence that is kept before and after speech.
 PAUSE_FRAMES = 18  # A longer pause ends a segment.
-
 _FRAME_BYTES = FRAME_SAMPLES * SAMPLE_BYTES
-_PARTS = 4  # webrtcvad judges 20 ms at a time.
-_LEVEL_FRAMES = 125
-# A faint voice is raised to a usual level for the detector, but not so far that the room sounds like speech.
-_USUAL_PEAK, _HIGHEST_FLOOR, _MOST_GAIN = 0.05, 0.001, 64.0
+
+Detector = Callable[[Samples], list[bool]]  # Takes a row for each frame, and tells which are speech.
 
 
 class Tape:
-    """Frames are numbered from the stream's beginning. Those from `first` to `end` are held."""
+    """Frames are numbered from the stream's beginning. Those from `first` to `end` are held and have been judged."""
 
-    def __init__(self) -> None:
+    def __init__(self, detector: Detector) -> None:
         self.first = 0
+        self._detector = detector
         self._pcm = bytearray()
         self._voiced: list[bool] = []
         self._levels: list[float] = []
-        self._recent_levels: deque[float] = deque(maxlen=_LEVEL_FRAMES)
-        self._detector = webrtcvad.Vad(3)
 
     @property
     def end(self) -> int:
         return self.first + len(self._voiced)
 
+    @property
+    def received(self) -> int:
+        """The end once all that has been added is judged."""
+        return self.first + len(self._pcm) // _FRAME_BYTES
+
     def add(self, pcm: bytes) -> None:
         self._pcm += pcm
-        for at in range(len(self._voiced) * _FRAME_BYTES, len(self._pcm) - _FRAME_BYTES + 1, _FRAME_BYTES):
-            samples = to_samples(self._pcm[at : at + _FRAME_BYTES])
-            level = float(samples.std())
-            self._levels.append(level)
-            self._recent_levels.append(max(level, 1e-6))
-            gain = min(_USUAL_PEAK / max(self._recent_levels), _HIGHEST_FLOOR / min(self._recent_levels), _MOST_GAIN)
-            raised = (samples * (max(gain, 1.0) * 32767)).clip(-32767, 32767).astype(np.int16).reshape(_PARTS, -1)
-            self._voiced.append(
-                2 * sum(self._detector.is_speech(part.tobytes(), SAMPLE_RATE) for part in raised) >= _PARTS
-            )
+
+    def judge(self) -> None:
+        if self.received > self.end:
+            frames = self.samples(self.end, self.received).reshape(-1, FRAME_SAMPLES)
+            self._levels += frames.std(axis=1).tolist()
+            self._voiced += self._detector(frames)
 
     def fill_last_frame(self) -> None:
         self.add(bytes(-len(self._pcm) % _FRAME_BYTES))

@@ -1,5 +1,6 @@
 """One language's text for one window of audio."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,7 +10,7 @@ from protocol.languages import word_gap
 from workers.streaming.pace import Caution
 from workers.streaming.vocabulary import Vocabulary
 
-_NOISE_SCORE, _NOISE_ALLOWANCE = -1.0, 0.6
+_ABBREVIATION = re.compile(r"(^|\s)(\w|\d\d|\S+\.\w+|Dr|Prof|Mrs?|Ms|St|Nr|Abb|bzw|ca|vgl|vs)\.$")
 
 
 class Token(NamedTuple):
@@ -40,15 +41,15 @@ class Text:
             return False
         return not self.vocabulary.decode([token.id for token in tokens[max(0, at - 4) : at]]).endswith("\ufffd")
 
+    def is_sentence(self, tokens: Sequence[Token]) -> bool:
+        """Whether these end in a full stop or the like, other than an abbreviation's or an ordinal's."""
+        if not tokens or not self.vocabulary.is_stop(tokens[-1].id):
+            return False
+        return not _ABBREVIATION.search(self.vocabulary.text(token.id for token in tokens[-8:]))
+
     @cached_property
     def word_starts(self) -> list[int]:
         return [at for at in range(len(self.tokens)) if self.begins_word(self.tokens, at)]
-
-    @property
-    def is_speech(self) -> bool:
-        """Whether a transcript is more than the model's unsure guess at a noise."""
-        scores = [token.score for token in self.tokens if not self.vocabulary.is_mark(token.id)]
-        return bool(scores) and sum(scores) > _NOISE_SCORE * len(scores) + _NOISE_ALLOWANCE
 
     def spell(self, start: int = 0, end: int | None = None) -> str:
         return self.vocabulary.text(token.id for token in self.tokens[start:end])

@@ -156,7 +156,7 @@ class Writing:
         if self._window.whole:
             return True
         caution, following = self._caution, self._window.frames - token.frame
-        if self._window.source_words is not None and self._tokens and self._vocabulary.is_stop(self._tokens[-1].id):
+        if self._window.source_words is not None and self._text.is_sentence(self._tokens):
             return following >= _PAST_STOP_FRAMES or self._count_words(self._tokens) < self._words.start
         waited = self._waited if len(self._tokens) <= len(self._text.tokens) + len(self._text.ahead) else 0
         if following < caution.hold and waited < caution.hold:  # Attention may stray to the audio's end and stay there.
@@ -172,6 +172,7 @@ class Writing:
             last = tokens[-_LOOP_ROUNDS * length :]
             if all(a.id == b.id for a, b in zip(last, last[length:], strict=False)):
                 moved = sum(b.frame - a.frame for a, b in zip(last, last[length:], strict=False)) / (len(last) - length)
-                if moved < 1 and (length > 1 or self._vocabulary.opens_word(last[0].id)):  # Zeros may share a frame.
+                is_number = "".join(self._vocabulary.pieces[token.id] for token in last).isdigit()
+                if moved < 1 and not is_number:  # The zeros of a million are said all at once.
                     return len(last) - length
         return 0
