@@ -17,6 +17,8 @@ from protocol.errors import SimulectError
 from protocol.pcm import SAMPLE_BYTES, SAMPLE_RATE
 from protocol.settings import Settings
 
+_PEER_BEAMS = {"default": 5, "greedy": 1}
+
 
 def time_file(settings: Settings, samples: Sequence[Sample], peer: Peer | None) -> list[Row]:
     """The samples are joined into one file, and each system is given that by its command."""
@@ -54,10 +56,12 @@ def time_file(settings: Settings, samples: Sequence[Sample], peer: Peer | None) 
                 " ".join(one["committed"] for one in map(json.loads, events) if one["final"]),
             )
         ]
-        if peer and target == "en":
-            peer_total, peer_working, text = _time(peer.file_command(path, source))
-            rows[0] |= {"speed_ratio": peer_total / total, "speed_ratio_once_loaded": peer_working / working}
-            rows.append(row(FILE_NAME, peer_total, peer_working, " ".join(text)))
+        if not peer or target != "en":
+            return rows
+        for name, beams in _PEER_BEAMS.items():
+            peer_total, peer_working, text = _time(peer.file_command(path, source, beams))
+            ratios = {"times_ours": peer_total / total, "times_ours_once_loaded": peer_working / working}
+            rows.append(row(f"{FILE_NAME}, {name}", peer_total, peer_working, " ".join(text)) | ratios)
     return rows
 
 

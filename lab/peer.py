@@ -18,11 +18,12 @@ from protocol.tasks import first_to_end, forever
 LIVE_NAME, FILE_NAME = "WhisperLiveKit", "faster-whisper"
 _SMALL_ALIGNMENT_HEADS = "ABzY8DmU6=0{>%Rpa?J`kvJ6qF(V^F86#Xh7JUGMK}P<N0000"
 _FILE_PROGRAM = """
-import sys, faster_whisper
-folder, threads, language, path = sys.argv[1:]
+import sys, wave, faster_whisper, numpy
+folder, threads, language, beams, path = sys.argv[1:]
 model = faster_whisper.WhisperModel(folder, device="cpu", compute_type="int8", cpu_threads=int(threads))
 print(flush=True)
-for segment in model.transcribe(path, language=language, task="translate")[0]:
+audio = numpy.frombuffer(wave.open(path).readframes(-1), "<i2").astype("float32") / 32768
+for segment in model.transcribe(audio, language=language, task="translate", beam_size=int(beams))[0]:
     print(segment.text.strip())
 """
 
@@ -40,10 +41,10 @@ class Peer:
     def can_write(sample: Sample, language: str) -> bool:
         return language in (sample.source, "en")
 
-    def file_command(self, path: Path, source: str) -> list[str]:
+    def file_command(self, path: Path, source: str, beams: int) -> list[str]:
         """Prints an empty line once the model is loaded, and then the English text."""
         python, model = self.folder / "bin/python", self.folder / "whisper-small-int8"
-        return [str(python), "-c", _FILE_PROGRAM, str(model), str(os.cpu_count()), source, str(path)]
+        return [str(python), "-c", _FILE_PROGRAM, str(model), str(os.cpu_count()), source, str(beams), str(path)]
 
     async def play(self, sample: Sample, language: str) -> Screen:
         """The best set-up found for it on a CPU. One server makes one language."""

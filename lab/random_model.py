@@ -15,7 +15,7 @@ from workers.streaming.model import Encode, Predict, Prediction
 _TAGS = "startofcontext startoftranscript emo:undefined en de pnc noitn notimestamp nodiarize"
 _FIRST_WORD = 100
 # As Canary writes German and English lectures.
-_FRAMES_A_TOKEN, _SENTENCE_TOKENS = 2.8, 30
+_FRAMES_A_TOKEN, _SENTENCE_TOKENS = 2.8, (30, 16, 44, 24, 66, 20, 36)
 
 
 def random_canary(device: Device, config: CanaryConfig) -> Canary:
@@ -54,7 +54,8 @@ class RandomSpeaker:
     def _say(self, request: Predict, at: int) -> Prediction:
         count = at - self._prompt_length
         frame = round(count * _FRAMES_A_TOKEN)
-        token = self._stop if count == _SENTENCE_TOKENS - 1 else _FIRST_WORD + count % _SENTENCE_TOKENS
+        length = _SENTENCE_TOKENS[request.audio_slot % len(_SENTENCE_TOKENS)]
+        token = self._stop if count == length - 1 else _FIRST_WORD + count % length
         if frame >= request.frames:
             token = self.vocabulary.end
         return Prediction(token, 0, token, 0, 0, frame)

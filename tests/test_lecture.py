@@ -10,7 +10,10 @@ def test_a_german_lecture_reaches_its_viewers_in_german_and_english(shared):
         audio = shared / "speech" / "de-read-2.flac"
         with started("record", "--server", server.url, "--from", "de", "--to", "en", "--file", audio) as recorder:
             join_url = recorder.expect(r"^(http\S+)\n")[1]
-            with started("watch", join_url, "--lang", "de") as german, started("watch", join_url, "--lang", "en") as english:
+            with (
+                started("watch", join_url, "--lang", "de") as german,
+                started("watch", join_url, "--lang", "en") as english,
+            ):
                 assert (recorder.wait(900), german.wait(), english.wait()) == (0, 0, 0)
                 assert word_error_rate(" ".join(lines(shared, "de-read-2", "de")), german.out) <= 6
                 assert chrf(" ".join(english.out.split()), lines(shared, "de-read-2", "en")) >= 52

@@ -10,21 +10,21 @@ from workers.streaming.pace import Pace
 from workers.streaming.studio import capacity_for
 
 STEP_SECONDS = 0.5  # A lecture is on time if it gets a step this often.
-_MODEL_SHARE = 0.6  # Of that time. The rest goes on longer windows, on finishing segments and on other processes.
-_POLICY_SECONDS = 0.0007  # What one lecture's step costs outside the model.
-_DRAFT_TOKENS, _NEW_TOKENS = 12, 4
+_MODEL_SHARE = 0.75  # Of that time. The rest goes on finishing segments and on other processes.
+_POLICY_SECONDS = 0.002  # What one lecture's step costs outside the model.
+_WINDOW_FRAMES, _DRAFT_TOKENS, _NEW_TOKENS = 100, 14, 4
 
 
 def rehearse(model: SpeechModel, pace: Pace, lectures: int) -> float:
     """The seconds that a usual step takes: new audio, then a transcript and a translation for each lecture."""
-    audio = np.random.default_rng(0).normal(0, 0.05, pace.step_frames * FRAME_SAMPLES).astype(np.float32)
+    audio = np.random.default_rng(0).normal(0, 0.05, _WINDOW_FRAMES * FRAME_SAMPLES).astype(np.float32)
     tokens = model.prompt(*model.pairs[0])[-1:] * (_DRAFT_TOKENS + _NEW_TOKENS)
     began = time.perf_counter()
-    model.encode([Encode(slot, slot, audio) for slot in range(lectures)])
+    model.encode([Encode(slot, slot, audio, _WINDOW_FRAMES - pace.step_frames) for slot in range(lectures)])
     for length in range(_DRAFT_TOKENS, len(tokens) + 1):
         cached = 0 if length == _DRAFT_TOKENS else length - 1
         model.predict(
-            [Predict(n, n // 2, pace.step_frames, tokens[:length], cached, length - cached) for n in range(2 * lectures)]
+            [Predict(n, n // 2, _WINDOW_FRAMES, tokens[:length], cached, length - cached) for n in range(2 * lectures)]
         )
     return time.perf_counter() - began + lectures * _POLICY_SECONDS
 

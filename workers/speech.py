@@ -10,7 +10,9 @@ from workers.streaming.listener import Listener
 from workers.streaming.model import Capacity, SpeechModel
 from workers.streaming.pace import Pace
 from workers.streaming.studio import Studio
-from workers.streaming.work import Work, perform, together
+from workers.streaming.work import Job, Work, perform, together
+
+_CATCH_UP_ROUNDS = 8  # The passes of the model that a lecture which is behind gets in one turn.
 
 logger = logging.getLogger(__name__)
 
@@ -23,17 +25,18 @@ class SpeechEngine:
         self._pairs = set(model.pairs)
         self._studio = Studio(model, pace, capacity)
         self._listeners: dict[int, Listener] = {}
+        self._unfinished: dict[int, Job[None]] = {}  # Steps that go on in the next turn.
 
     def reset(self) -> None:
-        while self._listeners:
-            self._listeners.popitem()[1].close()
+        for number in list(self._listeners):
+            self._drop(number)
 
     def turn(self, orders: Sequence[Order], reply: Callable[[Reply], None]) -> bool:
         for order in orders:
             if refusal := self._obey(order):
                 self._drop(order.stream)
                 reply(Failed(stream=order.stream, reason=refusal))
-        if not any(listener.due for listener in self._listeners.values()):
+        if not self._has_work:
             return False
 
         def pass_results_on() -> None:
@@ -42,7 +45,7 @@ class SpeechEngine:
                     reply(results)
 
         # Whoever has new audio joins in, since a larger batch costs less than another pass.
-        stepping = [number for number, listener in self._listeners.items() if listener.has_news]
+        stepping = [number for number, one in self._listeners.items() if one.has_news or number in self._unfinished]
         try:
             sound = perform(self._model, together(self._step(number) for number in stepping), pass_results_on)
         except Exception:
@@ -52,12 +55,22 @@ class SpeechEngine:
             if not is_sound or self._listeners[number].done:
                 self._drop(number)
                 reply(Done(stream=number) if is_sound else Failed(stream=number, reason="an error in the worker"))
-        return any(listener.due for listener in self._listeners.values())
+        return self._has_work
+
+    @property
+    def _has_work(self) -> bool:
+        return bool(self._unfinished) or any(listener.due for listener in self._listeners.values())
 
     def _step(self, number: int) -> Work[bool]:
-        """A fault in one lecture's step leaves the others running."""
+        """Neither a fault in one lecture's step nor its catching up holds the others up."""
+        listener, rounds = self._listeners[number], 0
         try:
-            yield from self._listeners[number].step()
+            job = self._unfinished[number] = self._unfinished.get(number) or Job(listener.step())
+            while not job.done and (rounds < _CATCH_UP_ROUNDS or not listener.is_behind):
+                job.answer((yield job.requests))
+                rounds += 1
+            if job.done:
+                del self._unfinished[number]
         except Exception:
             logger.exception("A stream failed.")
             return False
@@ -94,5 +107,7 @@ class SpeechEngine:
         return None
 
     def _drop(self, number: int) -> None:
+        if job := self._unfinished.pop(number, None):
+            job.close()
         if listener := self._listeners.pop(number, None):
             listener.close()

@@ -26,15 +26,15 @@ logger = logging.getLogger(__name__)
 async def play(settings: Settings, language: str, stop: asyncio.Event) -> None:
     console = Console(highlight=False)
 
-    def show_link(started: "asyncio.Future[Started]") -> None:
-        console.print(f"\nRead along at {started.result().join_url}\n", style="bold", markup=False, soft_wrap=True)
+    def show_link(started: Started) -> None:
+        console.print(f"\nRead along at {started.join_url}\n", style="bold", markup=False, soft_wrap=True)
 
     async def use(service: Service) -> None:
         announce(settings, service.public_url, service.port)
         recorder = Recorder(
             service.own_url, service.lecturer_key, sources.from_file(SAMPLE, paced=True), "en", [language], _TITLE
         )
-        recorder.started.add_done_callback(show_link)
+        recorder.on_start = show_link
         with Live(console=console, auto_refresh=False, transient=True) as unfinished:
 
             def show(segment: Segment) -> None:

@@ -61,9 +61,13 @@ def test_canary_computes_what_transformers_does(sample):
     state = theirs.state_dict()
     for name, tensor in state.items():
         if tensor.is_floating_point():
-            tensor.copy_(torch.rand_like(tensor) + 0.5 if "norm" in name and "bias" not in name else torch.randn_like(tensor) / 5)
+            tensor.copy_(
+                torch.rand_like(tensor) + 0.5 if "norm" in name and "bias" not in name else torch.randn_like(tensor) / 5
+            )
     device = Device("test")
-    ours = Canary(Weights(state.get, frozenset(state), device), config.to_dict(), Checkpoint(DEFAULT_SPEECH_MODEL).tokenizer())
+    ours = Canary(
+        Weights(state.get, frozenset(state), device), config.to_dict(), Checkpoint(DEFAULT_SPEECH_MODEL).tokenizer()
+    )
     device.reserve(Capacity(1, 1, 1))
     audio, tokens = frames_of(sample, 37), [*ours.prompt("de", "en"), 2000, 3000, 4000]
     features = transformers.ParakeetFeatureExtractor(feature_size=128)(audio, sampling_rate=16000, return_tensors="pt")
@@ -94,7 +98,9 @@ def test_a_padded_batch_gives_each_sequence_what_it_gets_alone(sample):
             model.encode([Encode(n, 3 - n, frames_of(sample, lengths[n], 50 * n), keeps[n]) for n in range(3)])
             texts = [list(range(100 + n, 105 + 2 * n)) for n in range(3)]
             found += model.predict([Predict(n + 1, 3 - n, lengths[n], texts[n], 0, n + 1) for n in range(3)])
-            found += model.predict([Predict(n + 1, 3 - n, lengths[n], [*texts[n], 200], len(texts[n]), 1) for n in range(3)])
+            found += model.predict(
+                [Predict(n + 1, 3 - n, lengths[n], [*texts[n], 200], len(texts[n]), 1) for n in range(3)]
+            )
         return np.array([one for predictions in found for one in predictions])
 
     padded = PaddedDevice("test", CPU, torch.float32)
@@ -105,7 +111,9 @@ def test_a_gpus_layout_and_number_format_give_the_right_words(sample):
     device = PaddedDevice("test", CPU, torch.bfloat16)
     model = load_speech_model(Checkpoint(DEFAULT_SPEECH_MODEL), device)
     device.reserve(capacity_for(1))
-    heard = listen(SpeechEngine(model, PACES["balanced"], device.capacity, "test"), clip(sample, 0, 4), "en", ["de"], 1.2)
+    heard = listen(
+        SpeechEngine(model, PACES["balanced"], device.capacity, "test"), clip(sample, 0, 4), "en", ["de"], 1.2
+    )
     assert word_error_rate(SAMPLE.with_suffix(".txt").read_text().splitlines()[0], heard.text("en")) == 0
     assert heard.text("de").startswith("Guten Morgen")
 

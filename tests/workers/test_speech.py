@@ -27,7 +27,9 @@ def opening(stream, targets=(), **options):
 def feed(engine, audio, heard):
     """Give each stream its audio, side by side, and finish them."""
     for at in range(0, max(map(len, audio.values())), STEP):
-        engine.turn([Audio(n, pcm[at : at + STEP]) for n, pcm in audio.items()], lambda reply: heard[reply.stream](reply))
+        engine.turn(
+            [Audio(n, pcm[at : at + STEP]) for n, pcm in audio.items()], lambda reply: heard[reply.stream](reply)
+        )
     orders = [Finish(stream=n) for n in audio]
     while engine.turn(orders, lambda reply: heard[reply.stream](reply)):
         orders = []
@@ -35,7 +37,12 @@ def feed(engine, audio, heard):
 
 def test_a_live_lecture_comes_as_sentences_with_steady_drafts(canary, sample):
     heard = listen(canary, clip(sample, 0, 23.5), "en", ["de"], 0.24)
-    assert word_error_rate(" ".join(SENTENCES[:5]).replace("three hundred", "300"), heard.text("en").replace("three hundred", "300")) < 4
+    assert (
+        word_error_rate(
+            " ".join(SENTENCES[:5]).replace("three hundred", "300"), heard.text("en").replace("three hundred", "300")
+        )
+        < 4
+    )
     assert len(heard.finals("en")) in (5, 6)
     assert [(one.start, one.end) for one in heard.finals("de")] == [(one.start, one.end) for one in heard.finals("en")]
     assert "sieben Brücken" in heard.text("de")
@@ -73,6 +80,17 @@ def test_lectures_in_one_batch_get_the_text_that_they_get_alone(canary, sample):
     feed(canary, audio, heard)
     for n, pcm in audio.items():
         assert word_error_rate(listen(canary, pcm, "en", ["de"]).text("en"), heard[n].text("en")) == 0
+
+
+def test_a_lecture_that_catches_up_does_not_hold_up_a_live_one(tiny, sample):
+    heard = {0: Heard(), 1: Heard()}
+    tiny.reset()
+    orders = [opening(0), opening(1), Audio(0, clip(sample, 0, 40)), Audio(1, clip(sample, 0, 2.4))]
+    assert tiny.turn(orders, lambda reply: heard[reply.stream](reply))
+    assert heard[1].events
+    assert not heard[0].events
+    feed(tiny, {0: clip(sample, 40, 41), 1: clip(sample, 2.4, 4)}, heard)
+    assert "seven bridges" in heard[0].text("en")
 
 
 def test_a_replay_carries_on_the_lectures_numbers_and_times(tiny, sample):
@@ -118,7 +136,9 @@ def test_a_fault_in_one_stream_leaves_the_other_running(tiny, sample, monkeypatc
     assert "lecture" in heard.text("en")
 
 
-@pytest.mark.parametrize(("fixed", "each", "slots"), [(0.9, 0.5, 1), (0.05, 0.06, 4), (0.05, 0.045, 5), (0.02, 0.0007, 400)])
+@pytest.mark.parametrize(
+    ("fixed", "each", "slots"), [(0.9, 0.5, 1), (0.05, 0.08, 4), (0.05, 0.06, 5), (0.0145, 0.0009, 400)]
+)
 def test_a_worker_offers_the_slots_that_its_measured_steps_allow(monkeypatch, fixed, each, slots):
     monkeypatch.setattr(calibration, "rehearse", lambda model, pace, lectures: fixed + each * lectures - 1e-9)
     assert calibration.count_slots(None, Device("test"), PACES["balanced"]) == slots

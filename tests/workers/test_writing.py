@@ -13,7 +13,11 @@ from workers.streaming.writing import Window, Writing
 
 CAUTION = Caution(sure=0.8, reach=50, patience=10, hold=3, revisable=3, margin=2, margin_per_word=1)
 CHARACTER = [bytes([byte]) for byte in "图".encode()]
-PIECES = [b"", *(piece.encode() for piece in " a| A| b| c| d| e| f|ing|.|,|是|。|0".split("|")), *CHARACTER]
+PIECES = [
+    b"",
+    *(piece.encode() for piece in [" a", " A", " b", " c", " d", " e", " f", "ing", ".", ",", "是", "。", "0"]),
+    *CHARACTER,
+]
 VOCABULARY = Vocabulary(
     [piece.decode(errors="replace") for piece in PIECES],
     end=0,
@@ -26,18 +30,32 @@ class Script:
     """Says its tokens by position, each as (piece, probability, frame). Any other token scores `lead` less."""
 
     def __init__(self, *tokens, lead=10):
-        self._tokens = [(PIECES.index(piece if isinstance(piece, bytes) else piece.encode()), *rest) for piece, *rest in tokens]
+        self._tokens = [
+            (PIECES.index(piece if isinstance(piece, bytes) else piece.encode()), *rest) for piece, *rest in tokens
+        ]
         self._lead, self.passes = lead, 0
 
     def predict(self, requests):
         (request,) = requests
         self.passes += 1
-        return [[self._say(request.tokens, at) for at in range(len(request.tokens) - request.wanted + 1, len(request.tokens) + 1)]]
+        return [
+            [
+                self._say(request.tokens, at)
+                for at in range(len(request.tokens) - request.wanted + 1, len(request.tokens) + 1)
+            ]
+        ]
 
     def _say(self, tokens, at):
         token, probability, frame = self._tokens[at - 1] if at <= len(self._tokens) else (0, 0.9, 0)
         score, opener = math.log(probability), token if VOCABULARY.opens_word(token) else PIECES.index(b" f")
-        return Prediction(token, score, opener, score - 2 * (opener != token), score - self._lead * (tokens[at : at + 1] != [token]), frame)
+        return Prediction(
+            token,
+            score,
+            opener,
+            score - 2 * (opener != token),
+            score - self._lead * (tokens[at : at + 1] != [token]),
+            frame,
+        )
 
 
 def sure(*pieces):
@@ -106,12 +124,17 @@ def test_a_loop_is_cut_but_a_repetition_with_audio_of_its_own_stays():
     stuck = [(piece, 0.99, 8) for piece in [" b", " c"] * 15]
     assert write(Script(*sure(" a"), *stuck), whole=True).spell() == "a b c"
     assert write(Script(*sure(" a", *[" b", " c"] * 4)), whole=True).spell() == "a" + " b c" * 4
-    assert write(Script(*sure(" a"), *[("0", 0.99, 8)] * 6), whole=True).spell() == "a000000"
+    assert (
+        write(Script(*sure(" a"), *[(piece, 0.99, 8) for piece in ".000" * 3]), whole=True).spell() == "a.000.000.000"
+    )
 
 
 def test_a_translation_neither_stops_far_short_of_its_transcript_nor_runs_far_past_it():
-    assert write(Script(*sure(" a")), whole=True, source_words=6).spell() == "a f f"
-    assert write(Script(*sure(" a", " b", " c", " d", " e", " a", " c")), whole=True, source_words=1).spell() == "a b c d e"
+    assert write(Script(*sure(" a")), whole=True, fitting=range(3, 15)).spell() == "a f f"
+    assert (
+        write(Script(*sure(" a", " b", " c", " d", " e", " a", " c")), whole=True, fitting=range(5)).spell()
+        == "a b c d e"
+    )
 
 
 def test_a_character_that_is_split_over_tokens_is_shown_whole_or_not_at_all():
@@ -119,3 +142,8 @@ def test_a_character_that_is_split_over_tokens_is_shown_whole_or_not_at_all():
     assert write(Script(*sure("是", first, second), (third, 0.3, 26)), language="zh").spell() == "是"
     text = write(Script(*sure(*[first, second, third, "是"] * 2, first, second, third)), language="zh").commit()
     assert (text.spell(0, text.committed), text.spell(text.committed)) == ("图是", "图是图")
+
+
+def test_a_transcript_in_characters_demands_no_length_of_its_translation():
+    assert write(Script(*sure(*[" a", " b", " c", " d", " e", " f"]))).fitting_length(whole=True) == range(3, 15)
+    assert write(Script(*sure(*"是。" * 6)), language="zh").fitting_length(whole=True) == range(15)

@@ -129,3 +129,8 @@ def split_heads(values: Tensor, heads: int) -> Tensor:
 
 def merge_heads(values: Tensor) -> Tensor:
     return values.transpose(1, 2).flatten(2)
+
+
+def cast(values: Tensor, dtype: torch.dtype) -> Tensor:
+    """If a copy is needed anyway, it is laid out the way that products are fastest with."""
+    return values if values.dtype == dtype else values.to(dtype, memory_format=torch.contiguous_format)

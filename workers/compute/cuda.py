@@ -1,5 +1,6 @@
 """A GPU: bf16, all sequences in one padded group, and each shape of pass replayed as a CUDA graph."""
 
+import itertools
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from workers.compute.device import Device, Pass, Rows
 from workers.streaming.model import Capacity
 
 _MOST_GRAPHS = 512
+_MOST_ROWS = 16_384  # In one pass, which bounds its memory when many lectures are replayed at once.
 
 
 class Shape(NamedTuple):
@@ -61,8 +63,10 @@ class PaddedDevice(Device):
             classes.setdefault((len(rows) - 1).bit_length() + 1 >> 1, []).append(n)
         results: dict[int, Rows] = {}
         for members in classes.values():
-            found = self._run_padded(model_pass, [spans[n] for n in members], [inputs[n] for n in members], limit)
-            results.update(zip(members, found, strict=True))
+            most = _MOST_ROWS // max(len(inputs[n]) for n in members)
+            for part in (members[at : at + most] for at in range(0, len(members), most)):
+                found = self._run_padded(model_pass, [spans[n] for n in part], [inputs[n] for n in part], limit)
+                results.update(zip(part, found, strict=True))
         return [results[n] for n in range(len(spans))]
 
     def _run_padded(self, model_pass: Pass, spans: list[Span], inputs: list[Rows], limit: int) -> list[Rows]:
@@ -70,7 +74,7 @@ class PaddedDevice(Device):
         shape = Shape(
             size=bucket(len(spans)),
             rows=rows,
-            wanted=min(bucket(max(span.wanted for span in spans)), rows),
+            wanted=rows if any(span.wanted > 1 for span in spans) else 1,
             length=min(max(_power(max(span.end for span in spans)), rows), limit),
             source_length=_power(max(span.source_length for span in spans)),
         )
@@ -108,13 +112,17 @@ class PaddedDevice(Device):
 
 def _power(length: int) -> int:
     """Lengths are rounded more coarsely than rows: they cost attention only."""
-    return max(32, 1 << (length - 1).bit_length())
+    return max(64, 1 << (length - 1).bit_length())
 
 
 class Cuda(PaddedDevice):
     def __init__(self) -> None:
         dtype = torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32
         super().__init__(torch.cuda.get_device_name(), torch.device("cuda"), dtype)
+        self._stream = torch.cuda.Stream()
+
+    def reserve(self, capacity: Capacity) -> None:
+        super().reserve(capacity)
         self._memory = torch.cuda.graph_pool_handle()  # Graphs run one at a time, so they can share it.
 
     def _free_bytes(self) -> int:
@@ -122,18 +130,20 @@ class Cuda(PaddedDevice):
         return torch.cuda.mem_get_info()[0]
 
     def _record(self, compute: Callable[[], Tensor]) -> Callable[[], Tensor]:
-        """A pass writes the same values however often it runs, so warming it up does no harm."""
-        side = torch.cuda.Stream()
-        side.wait_stream(torch.cuda.current_stream())
-        with torch.cuda.stream(side):
-            compute()
-        torch.cuda.current_stream().wait_stream(side)
-        graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graph, pool=self._memory):
-            output = compute()
+        """A shape is captured when it comes a second time. Many never do."""
+        graph, runs = torch.cuda.CUDAGraph(), itertools.count()
+        captured: list[Tensor] = []
 
         def replay() -> Tensor:
+            if not next(runs):
+                return compute()
+            if not captured:
+                self._stream.wait_stream(torch.cuda.current_stream())
+                with torch.cuda.stream(self._stream):
+                    compute()  # Libraries set up their workspaces for this stream. A pass may run twice unharmed.
+                with torch.cuda.graph(graph, pool=self._memory, stream=self._stream):
+                    captured.append(compute())
             graph.replay()
-            return output
+            return captured[0]
 
         return replay

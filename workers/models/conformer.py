@@ -10,13 +10,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 from torch import Tensor
 
 from protocol.audio import Samples
-from workers.compute.batch import Group, join, merge_heads, split_heads
+from workers.compute.batch import Group, cast, join, split_heads
 from workers.compute.weights import Weights
 from workers.models.mel import HOP, mel_filters
 from workers.streaming.model import FRAME_SAMPLES, WINDOW_FRAMES
 
 _FFT, _TAPER = 512, 400
 _HOPS = FRAME_SAMPLES // HOP
+_PIECE_FRAMES = 34  # Subsampled at a time, so that the first, wide layers stay in cache.
 
 
 def frame_rows(window: Samples, start: int) -> Samples:
@@ -58,8 +59,19 @@ class _Subsampler:
         image = ((recent - mean) / (variance.sqrt() + 1e-5)).to(self._dtype)[..., None]
 
         inside = (own.positions(frames) >= 0)[:, :, None]
+        pieces = [
+            self._convolve(
+                image[:, at * _HOPS : (at + _PIECE_FRAMES + 1) * _HOPS], inside[:, at : at + _PIECE_FRAMES + 1]
+            )
+            for at in range(0, group.count, _PIECE_FRAMES)
+        ]
+        return torch.cat(pieces, dim=1)
+
+    def _convolve(self, image: Tensor, inside: Tensor) -> Tensor:
+        """The first frame is only context. If it lies before the window, each layer sees zeros there."""
+        image = image.clone(memory_format=torch.contiguous_format)
         for (weight, bias), mixing in zip(self._strided, [None, *self._mixing], strict=True):
-            image.view(group.size, frames, -1).mul_(inside)
+            image.view(*inside.shape[:2], -1).mul_(inside)
             image = F.conv2d(image.permute(0, 3, 1, 2), weight, bias, 2, 1, groups=image.shape[3])
             image = (F.conv2d(image, *mixing) if mixing else image).relu_().permute(0, 2, 3, 1).contiguous()
         return image[:, 1:].transpose(2, 3).flatten(2)
@@ -70,7 +82,7 @@ class _Attention:
 
     def __init__(self, weights: Weights, heads: int, distances: Tensor) -> None:
         own, device = weights / "self_attn", weights.device
-        self._heads = heads
+        self._heads, self._device = heads, device
         self._input = weights.linear(*(f"self_attn.{part}_proj" for part in "qkv"), norm="norm_self_att")
         self.output = own.linear("o_proj")
         self._content_bias, self._distance_bias = own.placed("bias_u")[:, None], own.placed("bias_v")[:, None]
@@ -86,20 +98,19 @@ class _Attention:
 
     def _attend(self, group: Group, projected: Tensor) -> Tensor:
         group.own.write(self._cache, projected[..., self._width :])
-        keys, values = split_heads(group.own.read(self._cache), 2 * self._heads).chunk(2, 1)
+        count, length, dtype = group.count, group.own.length, self._device.attention_dtype(group.count)
+        keys, values = cast(split_heads(group.own.read(self._cache), 2 * self._heads), dtype).chunk(2, 1)
         queries = split_heads(projected[..., : self._width], self._heads)
-        count, length = group.count, group.own.length
         distance_keys = self._distance_keys[:, WINDOW_FRAMES - length : WINDOW_FRAMES + count - 1]
-        by_distance = (queries + self._distance_bias) @ distance_keys.mT
+        by_distance = cast(queries + self._distance_bias, dtype) @ cast(distance_keys, dtype).mT
         # Each row starts one column further left, which lines distances up with keys.
         by_slot, by_head, by_row, _ = by_distance.stride()
-        bias = by_distance.as_strided(
-            (group.size, self._heads, count, length), (by_slot, by_head, by_row - 1, 1), count - 1
-        )
-        scores = torch.add(bias, (queries + self._content_bias) @ keys.mT, alpha=self._scale)
+        shape = (group.size, self._heads, count, length)
+        bias = by_distance.as_strided(shape, (by_slot, by_head, by_row - 1, 1), count - 1)
+        scores = torch.add(bias, cast(queries + self._content_bias, dtype) @ keys.mT, alpha=self._scale)
         if group.own.mask is not None:
             scores += group.own.mask
-        return merge_heads(scores.softmax(-1) @ values)
+        return cast((scores.softmax(-1) @ values).transpose(1, 2), projected.dtype).flatten(2)
 
 
 class _Convolution:

@@ -29,7 +29,9 @@ class _Silero:
     """Only its weights are taken from its package: importing that limits torch to one thread."""
 
     def __init__(self) -> None:
-        self._weights = load_file(str(distribution("silero-vad").locate_file("silero_vad/data/silero_vad_16k.safetensors")))
+        self._weights = load_file(
+            str(distribution("silero-vad").locate_file("silero_vad/data/silero_vad_16k.safetensors"))
+        )
         self._memory = torch.nn.LSTM(128, 128)
         self._memory.load_state_dict(
             {f"{name.partition('.')[2]}_l0": tensor for name, tensor in self._weights.items() if "lstm" in name}
@@ -64,7 +66,9 @@ class VoiceDetector:
     def __call__(self, frames: Samples) -> list[bool]:
         gains = np.array([self._gains(level) for level in frames.std(axis=1).tolist()], np.float32)
         pcm = (frames * (gains[:, 1:] * 32767)).clip(-32767, 32767).astype(np.int16).reshape(len(frames), _PARTS, -1)
-        sounding = [2 * sum(self._webrtc.is_speech(part.tobytes(), SAMPLE_RATE) for part in one) >= _PARTS for one in pcm]
+        sounding = [
+            2 * sum(self._webrtc.is_speech(part.tobytes(), SAMPLE_RATE) for part in one) >= _PARTS for one in pcm
+        ]
         if not any(sounding):
             self._state, self._speaking = None, False
             return sounding

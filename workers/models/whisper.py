@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from protocol.languages import parse_language
-from workers.compute.batch import Group, Span, merge_heads, split_heads
+from workers.compute.batch import Group, Span, cast, merge_heads, split_heads
 from workers.compute.weights import Weights
 from workers.models.decoder import Decoder, DecoderDesign
 from workers.models.mel import HOP, mel_filters
@@ -24,16 +24,16 @@ _POSITIONS = _SAMPLES // HOP // 2
 
 class _EncoderLayer:
     def __init__(self, weights: Weights, heads: int) -> None:
-        self._heads = heads
+        self._heads, self._dtype = heads, weights.device.attention_dtype(_POSITIONS)
         self._input = weights.linear(*(f"self_attn.{part}_proj" for part in "qkv"), norm="self_attn_layer_norm")
         self._output = weights.linear("self_attn.out_proj")
         self._up, self._down = weights.linear("fc1", norm="final_layer_norm"), weights.linear("fc2")
 
     def __call__(self, rows: Tensor) -> None:
         projected = self._input(rows).view(len(rows) // _POSITIONS, _POSITIONS, -1)
-        queries, keys, values = split_heads(projected, 3 * self._heads).chunk(3, 1)
+        queries, keys, values = cast(split_heads(projected, 3 * self._heads), self._dtype).chunk(3, 1)
         attended = F.scaled_dot_product_attention(queries, keys, values)
-        self._output.add_to(rows, merge_heads(attended).flatten(0, 1))
+        self._output.add_to(rows, merge_heads(attended).flatten(0, 1).to(rows.dtype))
         self._up.feed_forward(rows, "gelu", self._down)
 
 

@@ -12,7 +12,7 @@ from workers.streaming.studio import Studio
 from workers.streaming.tape import LEAD_FRAMES, PAUSE_FRAMES, TAIL_FRAMES, Tape
 from workers.streaming.text import Text
 from workers.streaming.work import Work, together
-from workers.streaming.writing import Window, fitting_length
+from workers.streaming.writing import Window
 
 _SHORTEST_FRAMES, _LONGEST_FRAMES = 125, 350
 _PAUSE_REACH = 4
@@ -82,15 +82,15 @@ class Backlog:
         studio, frames = self._studio, passage.end - passage.start
         window = Window(slot, frames, whole=True)
         transcript, *translations = yield from together(studio.write_once(blank, window) for blank in self._blanks)
-        window = window._replace(source_words=len(transcript.word_starts))
-        misfits = [n for n, text in enumerate(translations) if len(text.word_starts) not in fitting_length(window)]
+        fitting = transcript.fitting_length(whole=True)
+        misfits = [n for n, text in enumerate(translations) if len(text.word_starts) not in fitting]
         spoken = is_speech(transcript, self._tape, *passage)
         if ((spoken and misfits) or skips_speech(transcript, self._tape, *passage)) and frames > 2 * _LEAST_HALF_FRAMES:
             return None
         if not spoken:
             return self._blanks
         for n in misfits:
-            translations[n] = yield from studio.write_once(self._blanks[n + 1], window)
+            translations[n] = yield from studio.write_once(self._blanks[n + 1], window._replace(fitting=fitting))
         return [transcript, *translations]
 
     def _sentences(self, texts: Sequence[Text], passage: Passage) -> Iterator[Finished]:

@@ -7,13 +7,13 @@ transcript and every translation grow by the words that are sure.
 import math
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import islice
+from itertools import count, islice
 
 from protocol.messages import Open, Results
 from protocol.pcm import WORKER_FORMAT
 from workers.streaming.backlog import Backlog, passages
 from workers.streaming.captions import Captions
-from workers.streaming.cuts import Cut, is_speech, live_cut
+from workers.streaming.cuts import Cut, is_speech, live_cut, unheard_speech
 from workers.streaming.model import WINDOW_FRAMES
 from workers.streaming.studio import Pen, Studio
 from workers.streaming.tape import LEAD_FRAMES, PAUSE_FRAMES, TAIL_FRAMES, Detector, Tape
@@ -24,7 +24,7 @@ from workers.streaming.writing import Window
 _LEAST_FRAMES, _LEAST_SPEECH_FRAMES = 8, 6
 _BEHIND_FRAMES = 50  # With this much new audio at one step, drafts are skipped.
 _CALM_STEPS = 2
-_MOST_DOUBT = 2.5
+_MOST_DOUBT, _MOST_MOVES = 2.5, 2
 _PAUSE_PATIENCE = 0.4  # Silence brings no news, so within a sentence it counts for less than speech.
 
 
@@ -70,13 +70,17 @@ class Listener:
     def has_news(self) -> bool:
         return self._finishing or self._tape.received > self._stepped
 
+    @property
+    def is_behind(self) -> bool:
+        return self._calm_steps < _CALM_STEPS
+
     def step(self) -> Work[None]:
         tape = self._tape
         tape.judge()
         if not self._encoded and not self._texts:
             self._skip_silence()
         self._calm_steps = 0 if tape.end - self._stepped > _BEHIND_FRAMES else self._calm_steps + 1
-        if self._calm_steps < _CALM_STEPS and not any(text.committed for text in self._texts.values()):
+        if self.is_behind and not any(text.committed for text in self._texts.values()):
             yield from self._catch_up()
         else:
             yield from self._keep_up()
@@ -92,7 +96,8 @@ class Listener:
                 tape.forget(waiting[-1].end)
                 self._start_afresh()
         self._stepped = tape.first if waiting else tape.end
-        self._calm_steps *= not waiting
+        if waiting:
+            self._calm_steps = 0
 
     def _keep_up(self) -> Work[None]:
         tape = self._tape
@@ -119,7 +124,7 @@ class Listener:
         tape, before = self._tape, self._text(self.source)
         yield from self._encode(end)
         window = Window(self._slot, end - tape.first, elapsed=self._elapsed(before, new))
-        for_translations = window._replace(source_words=len(before.word_starts))
+        for_translations = window._replace(fitting=before.fitting_length(whole=False))
         texts = yield from together(
             [self._write(self.source, window), *(self._write(one, for_translations) for one in self._targets)]
         )
@@ -143,15 +148,19 @@ class Listener:
     def _cut(self, transcript: Text, cut: Cut, end: int) -> Work[None]:
         """The audio is encoded again without what follows, which a translation would run on into."""
         tape, sentence, frame = self._tape, transcript.head(cut.token), cut.frame
-        while True:  # Attention can point a second too early, so the model is asked whether the last word is whole.
+        for (
+            moves
+        ) in count():  # Attention can point a second too early, so the model is asked if the last word is whole.
             yield from self._encode(frame)
-            doubt = yield from self._studio.doubt(sentence, Window(self._slot, frame - tape.first))
-            if doubt < _MOST_DOUBT or frame + 4 > end - 2:
+            if (yield from self._studio.doubt(sentence, Window(self._slot, frame - tape.first))) < _MOST_DOUBT:
                 break
+            if moves == _MOST_MOVES or frame + 4 > end - 2:  # Both sides are then written from their audio alone.
+                yield from self._conclude(cut.frame)
+                return
             frame = tape.quietest(frame + 4, min(frame + 9, end - 2), reach=2)
         rest = transcript.tail(cut.token, frame - tape.first)
         yield from self._conclude(frame, sentence)
-        if len(rest.word_starts) > 1 and self._calm_steps >= _CALM_STEPS:
+        if len(rest.word_starts) > 1 and not self.is_behind:
             # Fixing the first word keeps the model from writing the last one again, if a scrap of it is left.
             rest = replace(rest, committed=rest.word_starts[1])
         if rest.tokens:
@@ -167,9 +176,12 @@ class Listener:
             transcript = yield from self._write(self.source, window)
             if not self._text(self.source).tokens and not is_speech(transcript, tape, tape.first, end):
                 transcript = transcript.head(0)
+            elif cut := unheard_speech(transcript, tape, tape.first, end):
+                end, window = cut.frame, window._replace(frames=cut.frame - tape.first)
+                yield from self._encode(end)
         translations = [self._text(one) for one in self._targets]
         if transcript.tokens:
-            window = window._replace(source_words=len(transcript.word_starts))
+            window = window._replace(fitting=transcript.fitting_length(whole=True))
             translations = yield from together(self._write(one, window) for one in self._targets)
         else:
             translations = [text.head(text.committed) for text in translations]

@@ -59,6 +59,12 @@ class Text:
         letters = (token for token in reversed(self.tokens[:before]) if not self.vocabulary.is_mark(token.id))
         return next((token.frame for token in letters), 0)
 
+    def fitting_length(self, *, whole: bool) -> range:
+        """The words that a translation of this may have. Far fewer leave speech out, and far more are invented."""
+        words = len(self.word_starts)
+        least = words // 2 - (not whole) if word_gap(self.language) else 0  # Characters say little about words.
+        return range(least, 3 + (2 * words if whole else 3 * words // 2))
+
     def commit(self) -> "Text":
         """Fix all but the last few words."""
         starts, revisable = self.word_starts, self.caution.revisable

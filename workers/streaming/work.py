@@ -4,7 +4,7 @@ So the policy reads as plain steps, while the requests of all lectures and langu
 """
 
 from collections.abc import Callable, Generator, Iterable
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from workers.streaming.model import Encode, Predict, Prediction, SpeechModel
 
@@ -12,45 +12,56 @@ Result = TypeVar("Result")
 Work = Generator[list[Encode | Predict], list[list[Prediction]], Result]
 
 
+class Job(Generic[Result]):
+    """Work that has begun. It has `requests` until it has a `result`."""
+
+    result: Result
+
+    def __init__(self, work: Work[Result]) -> None:
+        self._work, self.close = work, work.close
+        self.requests: list[Encode | Predict] = []
+        self.done = False
+        self._resume(lambda: next(work))
+
+    def answer(self, answers: list[list[Prediction]]) -> None:
+        self._resume(lambda: self._work.send(answers))
+
+    def _resume(self, run: Callable[[], list[Encode | Predict]]) -> None:
+        try:
+            self.requests = run()
+        except StopIteration as stop:
+            self.result, self.done = stop.value, True
+
+
 def together(works: Iterable[Work[Result]]) -> Work[list[Result]]:
     """Run several side by side, and return their results in order."""
-    running = dict(enumerate(works))
-    results: dict[int, Result] = {}
-    answers: dict[int, list[list[Prediction]]] = {}
+    jobs: list[Job[Result]] = []
     try:
-        while True:
-            asked = {}
-            for n, work in list(running.items()):
-                try:
-                    asked[n] = work.send(answers[n]) if n in answers else next(work)
-                except StopIteration as stop:
-                    results[n] = stop.value
-                    del running[n]
-            if not running:
-                return [results[n] for n in sorted(results)]
-            given = iter((yield [request for requests in asked.values() for request in requests]))
-            answers = {n: [next(given) for _ in requests] for n, requests in asked.items()}
+        jobs.extend(map(Job, works))
+        while running := [job for job in jobs if not job.done]:
+            answers = iter((yield [request for job in running for request in job.requests]))
+            for job in running:
+                job.answer([next(answers) for _ in job.requests])
+        return [job.result for job in jobs]
     finally:
-        for work in running.values():
-            work.close()
+        for job in jobs:
+            job.close()
 
 
 def perform(model: SpeechModel, work: Work[Result], after_round: Callable[[], None] = lambda: None) -> Result:
     """Answer each round of requests with at most one pass of the encoder and one of the decoder."""
+    job = Job(work)
     try:
-        requests = next(work)
-        while True:
+        while not job.done:
             after_round()
-            if encodes := [request for request in requests if isinstance(request, Encode)]:
+            if encodes := [request for request in job.requests if isinstance(request, Encode)]:
                 model.encode(encodes)
-            predicts = [request for request in requests if isinstance(request, Predict)]
+            predicts = [request for request in job.requests if isinstance(request, Predict)]
             predictions = iter(model.predict(predicts) if predicts else ())
-            requests = work.send([next(predictions) if isinstance(request, Predict) else [] for request in requests])
-    except StopIteration as stop:
-        result: Result = stop.value
-        return result
+            job.answer([next(predictions) if isinstance(request, Predict) else [] for request in job.requests])
+        return job.result
     finally:
-        work.close()
+        job.close()
         after_round()
 
 

@@ -23,14 +23,7 @@ class Window(NamedTuple):
     frames: int
     whole: bool = False  # No more audio will come, so the text must be finished.
     elapsed: float = 0  # How much longer the next word has now been waited for.
-    source_words: int | None = None  # For a translation, the length of the transcript.
-
-
-def fitting_length(window: Window) -> range:
-    """In words. A translation far shorter than its transcript has left speech out, and one far longer is invented."""
-    if (words := window.source_words) is None:
-        return range(TEXT_TOKENS)
-    return range(words // 2, 2 * words + 3) if window.whole else range(words // 2 - 1, 3 * words // 2 + 3)
+    fitting: range | None = None  # For a translation, the numbers of words that its transcript allows.
 
 
 class Writing:
@@ -45,8 +38,8 @@ class Writing:
         self._given: list[int] = []
         self._predictions: dict[int, Prediction] = {}
         self._waited = text.waited + window.elapsed
-        self._most_tokens = min(8 + window.frames, TEXT_TOKENS - len(text.prompt) - 1)
-        self._words = fitting_length(window)
+        self._most_tokens = min(8 + 2 * window.frames, TEXT_TOKENS - len(text.prompt) - 1)
+        self._words = window.fitting or range(TEXT_TOKENS)
 
     def run(self) -> Work[Text]:
         if not (yield from self._check_draft()):
@@ -156,8 +149,10 @@ class Writing:
         if self._window.whole:
             return True
         caution, following = self._caution, self._window.frames - token.frame
-        if self._window.source_words is not None and self._text.is_sentence(self._tokens):
-            return following >= _PAST_STOP_FRAMES or self._count_words(self._tokens) < self._words.start
+        if self._window.fitting and self._text.is_sentence(self._tokens):
+            return (
+                max(following, self._waited) >= _PAST_STOP_FRAMES or self._count_words(self._tokens) < self._words.start
+            )
         waited = self._waited if len(self._tokens) <= len(self._text.tokens) + len(self._text.ahead) else 0
         if following < caution.hold and waited < caution.hold:  # Attention may stray to the audio's end and stay there.
             return False
@@ -172,7 +167,7 @@ class Writing:
             last = tokens[-_LOOP_ROUNDS * length :]
             if all(a.id == b.id for a, b in zip(last, last[length:], strict=False)):
                 moved = sum(b.frame - a.frame for a, b in zip(last, last[length:], strict=False)) / (len(last) - length)
-                is_number = "".join(self._vocabulary.pieces[token.id] for token in last).isdigit()
-                if moved < 1 and not is_number:  # The zeros of a million are said all at once.
+                spelled = self._vocabulary.text(token.id for token in last)
+                if moved < 1 and any(map(str.isalpha, spelled)):  # The zeros of a billion are said all at once.
                     return len(last) - length
         return 0
