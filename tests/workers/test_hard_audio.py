@@ -75,7 +75,8 @@ def test_the_sentence_after_hard_audio_is_clean(canary, shared, step_seconds):
     heard = listen(canary, stutter + room(2) + line_audio(shared, "de-read-2", 2, 3), "de", ["en"], step_seconds)
     after = [one.text for one in heard.finals("de") if one.start > 12]
     assert word_error_rate(lines(shared, "de-read-2", "de")[2], " ".join(after)) <= 5
-    assert all(len(heard.text(language).split()) < 40 + 35 for language in ("de", "en"))
+    for language, most_words in (("de", 40), ("en", 2 * 40)):  # No more than were said.
+        assert sum(len(one.text.split()) for one in heard.finals(language) if one.start < 12) <= most_words + 3
 
 
 def test_a_real_repetition_stays(canary, sample):

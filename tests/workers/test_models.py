@@ -144,7 +144,7 @@ def test_models_offer_only_the_pairs_that_work(canary, tiny):
 
 def test_whisper_translates_into_english(tiny, shared):
     english = listen(tiny, line_audio(shared, "de-read-2", 3, 4), "de", ["en"], AT_ONCE).text("en").lower()
-    assert {"you", "more", "work"} <= set(english.replace(".", " ").replace(",", " ").split())
+    assert "asked myself" in english
 
 
 def test_a_model_on_disk_is_loaded_without_asking_the_hub(monkeypatch):

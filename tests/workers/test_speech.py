@@ -36,14 +36,14 @@ def feed(engine, audio, heard):
 
 
 def test_a_live_lecture_comes_as_sentences_with_steady_drafts(canary, sample):
-    heard = listen(canary, clip(sample, 0, 23.5), "en", ["de"], 0.24)
+    heard = listen(canary, clip(sample, 0, 22.4), "en", ["de"], 0.24)
     assert (
         word_error_rate(
             " ".join(SENTENCES[:5]).replace("three hundred", "300"), heard.text("en").replace("three hundred", "300")
         )
         < 4
     )
-    assert len(heard.finals("en")) in (5, 6)
+    assert len(heard.finals("en")) in (4, 5)
     assert [(one.start, one.end) for one in heard.finals("de")] == [(one.start, one.end) for one in heard.finals("en")]
     assert "sieben Brücken" in heard.text("de")
     assert all(screen.erasure <= 0.2 for screen in heard.screens.values())

@@ -33,15 +33,15 @@ class Pace:
 
     def caution(self, source: str, target: str) -> Caution:
         if source == target == "en":  # Models guess an English word from its first sounds, sure and often wrong.
-            return replace(self.transcript, hold=self.transcript.hold + 4)
+            return replace(self.transcript, hold=self.transcript.hold + 3)
         return self.transcript if source == target else self.into_english if target == "en" else self.from_english
 
 
-_EAGER = Caution(sure=0.7, reach=40, patience=12, hold=4, revisable=8, margin=3, margin_per_word=0.9)
-_BRISK = Caution(sure=0.7, reach=45, patience=13, hold=9, revisable=14, margin=2.75, margin_per_word=0.8)
-_PATIENT = Caution(sure=0.95, reach=110, patience=34, hold=14, revisable=14, margin=1.2, margin_per_word=0.35)
-_SLOW = Caution(sure=0.97, reach=140, patience=45, hold=20, revisable=16, margin=1, margin_per_word=0.3)
-_TRANSCRIPT = Caution(sure=0.85, reach=60, patience=12, hold=4, revisable=6, margin=1.2, margin_per_word=0.7)
+_EAGER = Caution(sure=0.7, reach=40, patience=12, hold=4, revisable=8, margin=3.5, margin_per_word=1)
+_BRISK = Caution(sure=0.72, reach=45, patience=13, hold=9, revisable=10, margin=3.5, margin_per_word=1)
+_PATIENT = Caution(sure=0.95, reach=110, patience=34, hold=14, revisable=14, margin=1, margin_per_word=0.3)
+_SLOW = Caution(sure=0.97, reach=140, patience=45, hold=20, revisable=16, margin=0.8, margin_per_word=0.25)
+_TRANSCRIPT = Caution(sure=0.85, reach=60, patience=12, hold=5, revisable=6, margin=1.5, margin_per_word=0.7)
 
 PACES: dict[PaceName, Pace] = {
     "fast": Pace(replace(_TRANSCRIPT, sure=0.75, hold=3), _EAGER, _BRISK, step=2),
