@@ -1,5 +1,6 @@
 """Canary's shape with random weights, for benchmarks on a machine that cannot download it."""
 
+import zlib
 from collections.abc import Sequence
 
 import torch
@@ -24,7 +25,7 @@ def random_canary(device: Device, config: CanaryConfig) -> Canary:
     shapes |= {"proj_out.bias": torch.Size([config.vocab_size])}
 
     def read(name: str) -> torch.Tensor:
-        noise = torch.randn(shapes[name]) * 0.02
+        noise = torch.randn(shapes[name], generator=torch.Generator().manual_seed(zlib.crc32(name.encode()))) * 0.02
         return noise + 1 if "norm" in name and name.endswith(("weight", "var")) else noise
 
     special = ["<unk>", "▁", ".", "<|endoftext|>", *(f"<|{tag}|>" for tag in _TAGS.split())]

@@ -17,6 +17,7 @@ from clients.recorder import Recorder
 from protocol.errors import SimulectError
 from protocol.languages import parse_language
 from protocol.settings import Settings
+from protocol.tasks import first_to_end
 from simulect.local import Service, run_service
 
 
@@ -42,7 +43,10 @@ async def translate(
             bar = progress.add_task("Translating", total=source.seconds)
             recorder.on_acknowledge = lambda seconds: progress.update(bar, completed=seconds)
             try:
-                await service.give_and_watch(recorder, shows, stop)
+                if path == "-":
+                    await service.give_and_watch(recorder, shows, stop)
+                else:  # Minutes of a file are under way, and none of them are last words.
+                    await first_to_end(service.give_and_watch(recorder, shows, asyncio.Event()), stop.wait())
             finally:
                 if recorder.started.done():
                     output.finish()

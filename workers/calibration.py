@@ -30,18 +30,18 @@ def rehearse(model: SpeechModel, pace: Pace, lectures: int) -> float:
 
 
 def count_slots(model: SpeechModel, device: Device, pace: Pace) -> int:
-    """Doubles the lectures until the next doubling would be late, and reads the rest off the last two times."""
+    """Doubles the lectures until the limit is near, and reads the rest off the last two times."""
     allowed, lectures, half_as_many = STEP_SECONDS * _MODEL_SHARE, 1, 0.0
     while True:
         device.reserve(capacity_for(lectures))
         seconds = min(rehearse(model, pace, lectures) for _ in range(2))  # The first compiles kernels.
         each = max(seconds - half_as_many, seconds / 4) / max(lectures // 2, 1)
         estimate = max(1, lectures + int((allowed - seconds) // each))
-        if seconds > allowed or (lectures > 1 and estimate < 2 * lectures):
+        if seconds > allowed or (lectures > 1 and estimate < 3 * lectures):
             break
         if not device.has_room_for(capacity_for(2 * lectures)):
             break
         lectures, half_as_many = 2 * lectures, seconds
     return next(
-        (slots for slots in range(min(estimate, 2 * lectures), 1, -1) if device.has_room_for(capacity_for(slots))), 1
+        (slots for slots in range(min(estimate, 3 * lectures), 1, -1) if device.has_room_for(capacity_for(slots))), 1
     )

@@ -126,6 +126,16 @@ def test_translate_turns_a_file_into_subtitles(tmp_path):
     assert "morning" in result.stdout.lower()
 
 
+def test_ctrl_c_stops_a_file_where_it_is_and_the_status_says_so(tmp_path):
+    file = write_speech(tmp_path / "lecture.wav", sample(60) * 30)
+    with started("translate", file, "--from", "en", *TINY, start_new_session=True) as translate:
+        translate.expect("(?i)morning")
+        worker = worker_of(translate)
+        assert press_ctrl_c(translate) == 130
+        assert is_gone(worker)
+        assert "Traceback" not in translate.err
+
+
 def test_a_closed_standard_input_is_an_empty_one():
     result = run("translate", "-", "--from", "en", *TINY, preexec_fn=lambda: os.close(0))
     assert (result.returncode, result.stdout, result.stderr) == (0, b"", b"")

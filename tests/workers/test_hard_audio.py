@@ -91,6 +91,22 @@ def test_the_last_words_appear_when_the_lecture_ends_mid_sentence(canary, shared
     assert heard.events[-1].final
 
 
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("phone.wav", ["-ar", "8000"]),
+        ("float.wav", ["-ar", "44100", "-c:a", "pcm_f32le"]),
+        (
+            "one-channel.mp4",
+            ["-f", "lavfi", "-i", "color=size=64x64", "-shortest", "-af", "pan=stereo|c1=c0", "-ar", "48000"],
+        ),
+    ],
+)
+def test_other_formats_give_the_text_of_clean_audio(canary, shared, ffmpeg, tmp_path, name, options):
+    ffmpeg("-ss", "30.2", "-t", "9.3", "-i", shared / "speech" / "de-read-2.flac", *options, tmp_path / name)
+    assert german_errors(shared, listen(canary, clip(tmp_path / name), "de", step_seconds=AT_ONCE), 3, 4) == 0
+
+
 @pytest.mark.parametrize("decibels", [-30, 30])
 def test_a_faint_or_clipping_speaker_gets_text(canary, shared, decibels):
     heard = listen(canary, amplified(line_audio(shared, "de-read-2", 2, 4), decibels), "de")

@@ -1,5 +1,7 @@
 """Where a model runs: its number formats, its caches, and how a batch is laid out there."""
 
+import ctypes
+import platform
 from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 from typing import Any, Literal
@@ -49,6 +51,8 @@ class Device:
         for kind, cache in self._caches:
             cache.set_(cache.new_empty(getattr(capacity, kind), *cache.shape[1:]))  # type: ignore[call-overload]
         self.capacity = capacity
+        if platform.libc_ver()[0] == "glibc":  # It would keep what loading and the old caches have freed.
+            ctypes.CDLL(None).malloc_trim(0)
 
     def has_room_for(self, capacity: Capacity) -> bool:
         def size(of: Capacity) -> int:

@@ -171,10 +171,8 @@ class Conformer:
         distances = torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)
         self._input_scale = width**0.5 if config["scale_input"] else 1.0
         self._subsampler = _Subsampler(weights / "subsampling", config["num_mel_bins"])
-        self._blocks = [
-            _Block(weights / "layers" / n, config["num_attention_heads"], distances)
-            for n in range(config["num_hidden_layers"])
-        ]
+        heads = config["num_attention_heads"]
+        self._blocks = weights.layers(config["num_hidden_layers"], lambda own, _: _Block(own, heads, distances))
 
     def __call__(self, groups: Sequence[Group], samples: Tensor) -> Tensor:
         rows = self._subsampler(groups, samples) * self._input_scale

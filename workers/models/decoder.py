@@ -94,7 +94,7 @@ class Decoder:
     ) -> None:
         """`embed` takes tokens and their positions. `output` includes the last norm."""
         self._device, self._design, self._embed, self._output = weights.device, design, embed, output
-        self._layers = [_Layer(weights / "layers" / n, design, n) for n in range(design.layers)]
+        self._layers = weights.layers(design.layers, lambda own, n: _Layer(own, design, n))
         tokens, where = range(len(vocabulary.pieces)), weights.device.where
         self._banned = torch.tensor([token in vocabulary.banned for token in tokens], device=where) * _NEVER
         self._lengthening = torch.tensor([not vocabulary.opens_word(token) for token in tokens], device=where) * _NEVER

@@ -44,7 +44,7 @@ class _Encoder:
         self._convolutions = [(weights.placed(f"conv{n}.weight"), weights.placed(f"conv{n}.bias"), n) for n in (1, 2)]
         self._positions, self._norm = weights.placed("embed_positions.weight"), weights.norm("layer_norm")
         heads = config["encoder_attention_heads"]
-        self._layers = [_EncoderLayer(weights / "layers" / n, heads) for n in range(config["encoder_layers"])]
+        self._layers = weights.layers(config["encoder_layers"], lambda own, _: _EncoderLayer(own, heads))
 
     def __call__(self, samples: Tensor) -> Tensor:
         spectra = torch.stft(samples.view(-1, _SAMPLES), _FFT, HOP, window=self._taper, return_complex=True)[..., :-1]
