@@ -6,6 +6,7 @@ from lab.measures import chrf
 from lab.report import Row
 from lab.samples import Sample
 from protocol.audio import to_samples
+from protocol.errors import SimulectError
 from protocol.pcm import WORKER_FORMAT
 from protocol.settings import Settings
 from workers.compute.device import Device
@@ -19,7 +20,7 @@ from workers.streaming.writing import Window
 
 
 def score_unquantised(settings: Settings, samples: Sequence[Sample]) -> Row:
-    """The quality to keep: float32, and each reference line's audio given whole, as far as a window holds it."""
+    """The quality to keep: float32, and each reference line's audio given whole."""
 
     device, capacity = Device("CPU, float32"), Capacity(1, 1, 1)
     model = load_speech_model(Checkpoint(settings.speech), device)
@@ -28,7 +29,8 @@ def score_unquantised(settings: Settings, samples: Sequence[Sample]) -> Row:
     for sample in samples:
         for start, end in sample.references[sample.target].times:
             audio = to_samples(sample.pcm[WORKER_FORMAT.offset(start) : WORKER_FORMAT.offset(end)])
-            frames = min(len(audio) // FRAME_SAMPLES, WINDOW_FRAMES)
+            if not 0 < (frames := len(audio) // FRAME_SAMPLES) <= WINDOW_FRAMES:
+                raise SimulectError(f"{sample.name} has a line of {end - start:.1f} s. --float32 takes 0.1 to 30 s.")
             model.encode([Encode(0, 0, audio[: frames * FRAME_SAMPLES])])
             blank = studio.blank(sample.source, sample.target)
             texts.append(perform(model, studio.write_once(blank, Window(0, frames, whole=True))).spell())
