@@ -1,5 +1,6 @@
 """Recordings with references: `NAME.flac`, `NAME.LANG.txt` with a line a segment, and `NAME.times.tsv`."""
 
+import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,11 +60,12 @@ def _lines(path: Path) -> list[str]:
 
 def _times(path: Path) -> list[tuple[float, float]]:
     times = []
-    for line in _lines(path):
-        pair = re.fullmatch(r"(\d+(?:\.\d*)?) (\d+(?:\.\d*)?)", line)
-        if not pair or float(pair[1]) >= float(pair[2]):
-            raise SimulectError(
-                f"{path} has the line {line[:40]!r}. Write a start and an end in seconds, like 1.5 and 4."
-            )
-        times.append((float(pair[1]), float(pair[2])))
+    for line in _lines(path) or [""]:
+        try:
+            start, end = map(float, line.replace('"', "").split())
+        except ValueError:
+            start = end = math.nan
+        if not 0 <= start < end < math.inf:
+            raise SimulectError(f"{path} has the line {line[:40]!r}. Write a start and an end in seconds, like 1.5 4.")
+        times.append((start, end))
     return times
