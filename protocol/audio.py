@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 Samples = NDArray[np.float32]
 _FULL_SCALE = 32768
+_FILL, _PEAK_HALF_LIFE_SECONDS = 10 ** (-52 / 20), 5  # The noise in a narrow band's gaps, as a share of the peak.
 _UNUSED_CHANNEL = 1e-4  # Of the loudest channel's energy.
 
 
@@ -31,6 +32,7 @@ class Converter:
     def __init__(self, rate: int, channel_count: int) -> None:
         self._rate, self._resampler = rate, av.AudioResampler("flt", "mono", SAMPLE_RATE)
         self._products = np.zeros((channel_count, channel_count))
+        self._noise, self._peak = np.random.default_rng(0), 0.0
 
     def convert(self, channels: Samples) -> bytes:
         """`channels` has a row for each channel."""
@@ -57,9 +59,18 @@ class Converter:
 
     def _resample(self, frame: av.AudioFrame | None) -> bytes:
         return b"".join(
-            (part.to_ndarray() * _FULL_SCALE).round().clip(-_FULL_SCALE, _FULL_SCALE - 1).astype("<i2").tobytes()
+            (samples * _FULL_SCALE).round().clip(-_FULL_SCALE, _FULL_SCALE - 1).astype("<i2").tobytes()
             for part in self._resampler.resample(frame)
+            for samples in [self._fill_band(np.asarray(part.to_ndarray(), np.float32))]
         )
+
+    def _fill_band(self, samples: Samples) -> Samples:
+        """A lower rate leaves the top of the spectrum empty, and Canary then skips phrases. Faint noise mends that."""
+        if self._rate >= SAMPLE_RATE:
+            return samples
+        faded = self._peak * 0.5 ** (samples.size / SAMPLE_RATE / _PEAK_HALF_LIFE_SECONDS)
+        self._peak = float(np.abs(samples).max(initial=faded))
+        return samples + self._noise.standard_normal(samples.shape, np.float32) * np.float32(_FILL * self._peak)
 
 
 def to_channels(pcm: bytes, audio_format: AudioFormat) -> Samples:

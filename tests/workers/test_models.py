@@ -9,7 +9,6 @@ import torch
 import transformers
 
 from lab.measures import word_error_rate
-from lab.random_model import random_canary
 from protocol.audio import to_samples
 from protocol.errors import SimulectError
 from protocol.settings import DEFAULT_SPEECH_MODEL
@@ -54,20 +53,24 @@ def assert_same_scores(model, audio, tokens, logits):
 
 
 @torch.no_grad()
-def test_canary_computes_what_transformers_does(sample):
+def small_canaries(device):
+    """Ours and transformers', with the same weights. They are large, so that attention has clear peaks."""
     torch.manual_seed(0)
     config = small_config()
     theirs = transformers.CanaryForConditionalGeneration(config).eval()
     state = theirs.state_dict()
     for name, tensor in state.items():
         if tensor.is_floating_point():
-            tensor.copy_(
-                torch.rand_like(tensor) + 0.5 if "norm" in name and "bias" not in name else torch.randn_like(tensor) / 5
-            )
+            is_gain = "norm" in name and "bias" not in name
+            tensor.copy_(torch.rand_like(tensor) + 0.5 if is_gain else torch.randn_like(tensor) / 5)
+    tokenizer = Checkpoint(DEFAULT_SPEECH_MODEL).tokenizer()
+    return Canary(Weights(state.get, frozenset(state), device), config.to_dict(), tokenizer), theirs
+
+
+@torch.no_grad()
+def test_canary_computes_what_transformers_does(sample):
     device = Device("test")
-    ours = Canary(
-        Weights(state.get, frozenset(state), device), config.to_dict(), Checkpoint(DEFAULT_SPEECH_MODEL).tokenizer()
-    )
+    ours, theirs = small_canaries(device)
     device.reserve(Capacity(1, 1, 1))
     audio, tokens = frames_of(sample, 37), [*ours.prompt("de", "en"), 2000, 3000, 4000]
     features = transformers.ParakeetFeatureExtractor(feature_size=128)(audio, sampling_rate=16000, return_tensors="pt")
@@ -90,13 +93,12 @@ def test_a_padded_batch_gives_each_sequence_what_it_gets_alone(sample):
     """Shapes recur with other spans and slots, as they do when a CUDA graph is replayed."""
 
     def scores(device):
-        torch.manual_seed(0)
-        model = random_canary(device, small_config())
+        model, _ = small_canaries(device)
         device.reserve(Capacity(3, 4, 4))
         found = []
         for lengths, keeps in [((20, 30, 21), (0, 0, 0)), ((23, 19, 31), (0, 0, 0)), ((45, 30, 375), (21, 2, 25))]:
             model.encode([Encode(n, 3 - n, frames_of(sample, lengths[n], 50 * n), keeps[n]) for n in range(3)])
-            texts = [list(range(100 + n, 105 + 2 * n)) for n in range(3)]
+            texts = [list(range(2000 + n, 2005 + 2 * n)) for n in range(3)]
             found += model.predict([Predict(n + 1, 3 - n, lengths[n], texts[n], 0, n + 1) for n in range(3)])
             found += model.predict(
                 [Predict(n + 1, 3 - n, lengths[n], [*texts[n], 200], len(texts[n]), 1) for n in range(3)]
@@ -124,10 +126,8 @@ def test_buckets_hold_their_count_with_little_padding():
 
 def test_canarys_prompt_begins_with_the_word_boundary():
     """Without it, German words are left in the English, at a cost of 9 BLEU."""
-    tokenizer, device = Checkpoint(DEFAULT_SPEECH_MODEL).tokenizer(), Device("test")
-    config = small_config()
-    state = transformers.CanaryForConditionalGeneration(config).state_dict()
-    prompt = Canary(Weights(state.get, frozenset(state), device), config.to_dict(), tokenizer).prompt("de", "en")
+    tokenizer = Checkpoint(DEFAULT_SPEECH_MODEL).tokenizer()
+    prompt = small_canaries(Device("test"))[0].prompt("de", "en")
     assert prompt[0] == 16053
     assert "".join(map(tokenizer.id_to_token, prompt)) == (
         "▁<|startofcontext|><|startoftranscript|><|emo:undefined|><|de|><|en|><|pnc|><|noitn|><|notimestamp|><|nodiarize|>"
