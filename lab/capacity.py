@@ -37,7 +37,7 @@ def find_capacity(settings: Settings, speech: bytes, *, random_weights: bool) ->
 
         model = RandomSpeaker(random_canary(device, CanaryConfig()))
     else:
-        model = load_speech_model(Checkpoint(settings.speech), device)
+        model = load_speech_model(Checkpoint(settings.speech_model), device)
     offered = count_slots(model, device, pace)
     trials: list[Row] = []
     held, too_many, lectures = 0, None, offered
@@ -51,7 +51,7 @@ def find_capacity(settings: Settings, speech: bytes, *, random_weights: bool) ->
         lectures = held + (held + 1) // 2 if too_many is None else (held + too_many) // 2
         if lectures - held < held / 40:
             break
-    weights = "random" if random_weights else settings.speech
+    weights = "random" if random_weights else settings.speech_model
     return {
         "capacity": [{"device": device.name, "weights": weights, "lectures": held, "slots_offered": offered}],
         "trials": trials,

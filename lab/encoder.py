@@ -61,7 +61,7 @@ def time_encoder(settings: Settings) -> list[Row]:
     if device.linear is not int8.Int8Linear:
         raise SimulectError("This benchmark is of int8 products, which this CPU lacks. Use `bench capacity`.")
     device.linear = Counting
-    model = load_speech_model(Checkpoint(settings.speech), device)
+    model = load_speech_model(Checkpoint(settings.speech_model), device)
     device.reserve(Capacity(1, 1, 1))
     peak = _peak_operations()
     rows: list[Row] = []

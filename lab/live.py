@@ -22,7 +22,7 @@ SIMULECT = [sys.executable, "-P", "-m", "simulect"]
 
 
 def model_options(settings: Settings) -> list[str]:
-    return ["--speech", settings.speech, "--pace", settings.pace, "--device", settings.device]
+    return ["--speech", settings.speech_model, "--pace", settings.pace, "--device", settings.device]
 
 
 @dataclass(frozen=True)

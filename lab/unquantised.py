@@ -23,7 +23,7 @@ def score_unquantised(settings: Settings, samples: Sequence[Sample]) -> Row:
     """The quality to keep: float32, and each reference line's audio given whole."""
 
     device, capacity = Device("CPU, float32"), Capacity(1, 1, 1)
-    model = load_speech_model(Checkpoint(settings.speech), device)
+    model = load_speech_model(Checkpoint(settings.speech_model), device)
     device.reserve(capacity)
     studio, texts = Studio(model, PACES[settings.pace], capacity), []
     for sample in samples:

@@ -18,8 +18,9 @@ from mediator.workers import Worker
 from protocol.codes import new_code
 from protocol.errors import SimulectError
 from protocol.languages import require_served
-from protocol.log import LectureLog, LectureRecord, LogError
+from protocol.log import LectureLog, LogError
 from protocol.messages import JOIN_PATH, Ended, Register, Registered, Start, Started
+from protocol.records import LectureRecord
 
 _TICK_SECONDS = 0.5
 _DRAIN_SECONDS = 8

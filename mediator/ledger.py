@@ -5,7 +5,8 @@ from typing import Self
 
 from protocol.errors import SimulectError
 from protocol.events import Segment, Status
-from protocol.log import Filed, LectureLog, LectureRecord
+from protocol.log import Filed, LectureLog
+from protocol.records import LectureRecord
 
 
 class BadResults(SimulectError):

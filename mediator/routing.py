@@ -20,7 +20,8 @@ class Provider:
     def offer(self, services: Iterable[Service]) -> None:
         for service in services:
             costs = self.hears if service.media == "audio" else self.reads
-            costs.setdefault(service.source, {})[service.target] = service.cost
+            for source, target in service.pairs:
+                costs.setdefault(source, {})[target] = service.cost
 
     def transcribes(self, language: str) -> bool:
         return language in self.hears.get(language, {})

@@ -13,7 +13,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidHandshake, InvalidStatus
 
 from protocol.errors import SimulectError
-from protocol.messages import MAX_MESSAGE_BYTES
+from protocol.messages import MAX_TERMS_BYTES
 
 PING_SECONDS, PONG_SECONDS = 2.0, 7.0
 _FIRST_DELAY_SECONDS, _LONGEST_DELAY_SECONDS = 0.2, 3.0
@@ -57,7 +57,7 @@ async def dial(
                 url,
                 proxy=None,  # Audio and keys go to the named server alone.
                 compression=None,
-                max_size=MAX_MESSAGE_BYTES,
+                max_size=MAX_TERMS_BYTES,
                 ping_interval=PING_SECONDS,
                 ping_timeout=PONG_SECONDS,
                 open_timeout=5,

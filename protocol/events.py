@@ -13,6 +13,10 @@ Count = Annotated[int, Field(ge=0, lt=2**31)]
 Text = Annotated[str, Field(max_length=10_000)]
 
 
+def _unset(value: object) -> bool:
+    return not value
+
+
 class Message(BaseModel):
     """Unknown fields are ignored, so that one part can be upgraded before another."""
 
@@ -30,6 +34,9 @@ class Segment(Message):
     final: bool = False
     start: Seconds
     end: Seconds
+    # Between workers only: the start and end of each word of `text`, from a recogniser that knows them.
+    times: Annotated[list[tuple[Seconds, Seconds]], Field(max_length=5000, exclude_if=_unset)] = []
+    corrected: Annotated[bool, Field(exclude_if=_unset)] = False  # By the lecturer. An erased one is empty too.
 
     @property
     def text(self) -> str:
@@ -56,9 +63,23 @@ class Status(Message):
     source: str
     languages: list[LanguageName]
     state: Literal["waiting", "live", "away", "ended"]
+    speaker: str = ""
+    paused: bool = False  # The lecturer is away on purpose.
+    audio: bool = False  # Whether the audio is kept, to be played once the lecture has ended.
+    removed: bool = False  # The lecture's text is no longer kept, and viewers should drop theirs.
 
 
-Event = Annotated[Segment | Status, Field(discriminator="type")]
+class Slide(Message):
+    """A picture that the lecturer has shown. It replaces the last event with its number."""
+
+    type: Literal["slide"] = "slide"
+    number: Count
+    picture: str  # A file's name among the lecture's slides. Empty if the slide has been erased.
+    segment: Count  # It appeared before or during this one.
+    start: Seconds
+
+
+Event = Annotated[Segment | Status | Slide, Field(discriminator="type")]
 
 
 class Entry(Message):

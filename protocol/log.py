@@ -13,18 +13,25 @@ from weakref import WeakValueDictionary
 from filelock import FileLock
 
 from protocol.errors import SimulectError
-from protocol.events import Message, Segment, Status
+from protocol.events import Segment, Slide, Status
+from protocol.records import LectureRecord
 from protocol.tasks import alongside
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _POLL_SECONDS = 0.02  # How soon another process's writes are noticed.
-_STATUS_PLACE = ("", -1)
+_STATUS_PLACE, _FIRST_SLIDE = ("", -1), -2
+_OWNER, _COURSE = (f"coalesce(json_extract(record, '$.{field}'), '')" for field in ("owner", "course"))
 
+# Each format has only added to the last, so this also brings an earlier one up to date.
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS lectures (
     code TEXT PRIMARY KEY, token_hash TEXT NOT NULL UNIQUE, ended INTEGER NOT NULL, record TEXT NOT NULL);
 CREATE INDEX IF NOT EXISTS running_lectures ON lectures (code) WHERE NOT ended;
+CREATE INDEX IF NOT EXISTS lectures_by_owner ON lectures ({_OWNER});
+CREATE INDEX IF NOT EXISTS lectures_by_course ON lectures ({_COURSE});
+CREATE TABLE IF NOT EXISTS shelves (
+    shelf TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (shelf, key));
 CREATE TABLE IF NOT EXISTS events (
     cursor INTEGER PRIMARY KEY AUTOINCREMENT, code TEXT NOT NULL, channel TEXT NOT NULL, segment INTEGER NOT NULL,
     final INTEGER NOT NULL, event TEXT NOT NULL, UNIQUE (code, channel, segment));
@@ -43,20 +50,6 @@ class LogError(SimulectError):
     """The log cannot be read or written just now."""
 
 
-class LectureRecord(Message):
-    """What a mediator needs to carry a lecture on."""
-
-    code: str
-    token_hash: str
-    title: str
-    source: str
-    targets: list[str]
-    started: float  # Unix time.
-    finished: float = 0  # Seconds of audio whose text is final.
-    next_segment: int = 0
-    ended: bool = False
-
-
 class Filed(NamedTuple):
     """A segment in the channel of one viewers' language. An untranslated one is itself in the spoken language."""
 
@@ -66,7 +59,7 @@ class Filed(NamedTuple):
 
 class Stored(NamedTuple):
     cursor: int
-    segment: int | None  # None for the status.
+    segment: int | None  # None for the status, and negative for a slide.
     event: str  # As JSON, to be sent on without parsing.
 
 
@@ -97,16 +90,25 @@ class LectureLog:
         segments: Sequence[Filed] = (),
         record: LectureRecord | None = None,
         status: Status | None = None,
+        slides: Sequence[Slide] = (),
+        *,
+        afresh: bool = False,
     ) -> None:
-        """Store all of this or none. With a record or a final segment it is on the disk when this returns."""
+        """Store all of this or none. With a record or a final segment it is on the disk when this returns.
+
+        `afresh` deletes the lecture's earlier events and its record first.
+        """
         rows = [(code, channel, one.segment, one.final, one.model_dump_json()) for channel, one in segments]
+        rows += [(code, "", _FIRST_SLIDE - one.number, True, one.model_dump_json()) for one in slides]
         if status:
             rows.append((code, *_STATUS_PLACE, False, status.model_dump_json()))
-        durable = record is not None or any(one.final for _, one in segments)
+        durable = afresh or record is not None or any(one.final for _, one in segments)
 
         def transaction() -> None:
             self._database.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             with self._database:
+                for table in ("events", "lectures") if afresh else ():
+                    self._database.execute(f"DELETE FROM {table} WHERE code = ?", [code])
                 self._database.executemany("REPLACE INTO events VALUES (NULL, ?, ?, ?, ?, ?)", rows)
                 if record:
                     values = (code, record.token_hash, record.ended, record.model_dump_json())
@@ -116,12 +118,22 @@ class LectureLog:
         self._announce([code])
 
     async def find(self, token_hash: str) -> LectureRecord | None:
-        rows = await self._select("SELECT record FROM lectures WHERE token_hash = ?", token_hash)
-        return LectureRecord.model_validate_json(rows[0]["record"]) if rows else None
+        return next(iter(await self._records("token_hash = ?", token_hash)), None)
+
+    async def record(self, code: str) -> LectureRecord | None:
+        return next(iter(await self._records("code = ?", code)), None)
 
     async def running(self) -> list[LectureRecord]:
-        rows = await self._select("SELECT record FROM lectures WHERE NOT ended")
-        return [LectureRecord.model_validate_json(row["record"]) for row in rows]
+        return await self._records("NOT ended")
+
+    async def lectures(self, *, owner: str | None = None, course: str | None = None) -> list[LectureRecord]:
+        """A lecturer's, a course's or all, the oldest first."""
+        given = {field: value for field, value in {_OWNER: owner, _COURSE: course}.items() if value is not None}
+        return await self._records(" AND ".join(f"{field} = ?" for field in given) or "TRUE", *given.values())
+
+    async def _records(self, condition: str, *values: object) -> list[LectureRecord]:
+        rows = await self._select(f"SELECT record FROM lectures WHERE {condition}", *values)
+        return sorted((LectureRecord.model_validate_json(row["record"]) for row in rows), key=lambda one: one.started)
 
     async def finals(self, code: str) -> dict[str, set[int]]:
         """The numbers of the final segments of each channel that has any segment."""
@@ -138,8 +150,22 @@ class LectureLog:
         rows = await self._select(query, code, channel, str(list(numbers)))
         return [Segment.model_validate_json(row["event"]) for row in rows]
 
+    async def transcript(self, code: str, channel: str) -> list[Segment]:
+        """A channel's final segments, in order."""
+        query = "SELECT event FROM events WHERE code = ? AND channel = ? AND segment >= 0 AND final ORDER BY segment"
+        return [Segment.model_validate_json(row["event"]) for row in await self._select(query, code, channel)]
+
+    async def status(self, code: str) -> Status | None:
+        query = "SELECT event FROM events WHERE code = ? AND channel = ? AND segment = ?"
+        rows = await self._select(query, code, *_STATUS_PLACE)
+        return Status.model_validate_json(rows[0]["event"]) if rows else None
+
+    async def slides(self, code: str) -> list[Slide]:
+        query = "SELECT event FROM events WHERE code = ? AND channel = '' AND segment <= ? ORDER BY segment DESC"
+        return [Slide.model_validate_json(row["event"]) for row in await self._select(query, code, _FIRST_SLIDE)]
+
     async def read(self, code: str, channel: str, after: int = 0) -> list[Stored]:
-        """A channel's events and the lecture's status, as far as they changed after a cursor, in that order."""
+        """A channel's events, the slides and the status, as far as they changed after a cursor, in that order."""
         query = """SELECT cursor, nullif(segment, -1), event FROM events
             WHERE code = ? AND channel IN (?, '') AND cursor > ? ORDER BY cursor"""
         return [Stored(*row) for row in await self._select(query, code, channel, after)]
@@ -169,11 +195,45 @@ class LectureLog:
             found.setdefault(code, {})[channel] = count
         return found
 
+    async def put(self, shelf: str, key: str, value: str) -> None:
+        """Shelves hold what is neither a lecture nor an event. See `Catalogue`."""
+        await self._change("REPLACE INTO shelves VALUES (?, ?, ?)", shelf, key, value)
+
+    async def get(self, shelf: str, key: str) -> str | None:
+        rows = await self._select("SELECT value FROM shelves WHERE shelf = ? AND key = ?", shelf, key)
+        return str(rows[0]["value"]) if rows else None
+
+    async def shelf(self, shelf: str) -> dict[str, str]:
+        return {
+            key: value for key, value in await self._select("SELECT key, value FROM shelves WHERE shelf = ?", shelf)
+        }
+
+    async def count(self, shelf: str) -> int:
+        return int((await self._select("SELECT count(*) FROM shelves WHERE shelf = ?", shelf))[0][0])
+
+    async def drop(self, shelf: str, key: str | None = None) -> None:
+        """One value, or the whole shelf."""
+        await self._change("DELETE FROM shelves WHERE shelf = ? AND key = coalesce(?, key)", shelf, key)
+
+    async def scrub(self) -> None:
+        """Take what has been replaced or deleted off the disk. Until then the journal has it."""
+        if (await self._select("PRAGMA wal_checkpoint(TRUNCATE)"))[0][0]:
+            raise LogError(f"Another program keeps {self._path} busy. Close it, and try again.")
+
+    async def _change(self, query: str, *values: object) -> None:
+        def transaction() -> None:
+            self._database.execute("PRAGMA synchronous = FULL")
+            with self._database:
+                self._database.execute(query, values)
+
+        await self._run(transaction)
+
     def _connect(self) -> None:
         self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._path.touch(mode=0o600)
         self._database = sqlite3.connect(self._path, isolation_level="IMMEDIATE")
         self._database.row_factory = sqlite3.Row
+        self._database.execute("PRAGMA secure_delete = ON")
 
     def _check_format(self) -> None:
         version = self._database.execute("PRAGMA user_version").fetchone()[0]

@@ -1,24 +1,39 @@
 """Every websocket message, as one union for each direction. docs/protocol.md shows the exchanges."""
 
 import struct
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
 from protocol.errors import SimulectError
 from protocol.events import Count, Entry, Language, LanguageName, Message, Seconds, Segment
 from protocol.languages import is_right_to_left, own_name
 from protocol.pcm import SAMPLE_BYTES, WORKER_FORMAT, AudioFormat
+from protocol.terms import Terms
 
 LECTURER_PATH, WORKER_PATH, VIEWER_PATH = "/ws/lecturer", "/ws/worker", "/ws/viewer"
 LECTURER_PAGE, JOIN_PATH = "/lecturer", "/join"
 MAX_MESSAGE_BYTES = 1 << 20
+MAX_TERMS_BYTES = 16 << 20  # Only `adapt` may be longer than other messages.
 # A lecturer may send this much audio past the last acknowledgement, which bounds every buffer behind it.
 AHEAD_SECONDS = 300
+AHEAD_TEXTS = 8
 
 Line = Annotated[str, Field(max_length=1000)]
 Languages = Annotated[list[Language], Field(max_length=200)]
+Name = Annotated[str, Field(max_length=200)]
+MOST_TYPED_CHARACTERS = 10_000
+# What a page needs to say a refusal or a notice in its reader's language.
+Cause = Literal[
+    "", "wrong-key", "unknown-code", "resumed-elsewhere", "no-slot", "no-worker", "worker-failed", "not-stored",
+    "no-signal", "too-quiet", "clipping", "noisy",
+]  # fmt: skip
+# `spoken` is text as a recogniser gives it, and a `document` is a file to pick terms or pages from.
+Media = Literal["audio", "text", "spoken", "document"]
+DocumentTask = Literal["terms", "glossary", "pages"]
 
 
 class Refusal(Message):
@@ -26,6 +41,7 @@ class Refusal(Message):
 
     type: Literal["error"] = "error"
     message: str
+    cause: Cause = ""
 
 
 # Lecturer → mediator. Audio goes in binary messages between `start` and `end`.
@@ -39,9 +55,27 @@ class Start(Message):
     token: Annotated[str, Field(min_length=22, max_length=200)]  # Random, and chosen by the client.
     source: Language
     targets: Languages = []
-    title: Annotated[str, Field(max_length=200)] = ""
-    audio: AudioFormat = WORKER_FORMAT
+    title: Name = ""
+    speaker: Name = ""
+    course: Name = ""  # The name of one of this lecturer's courses. A new name makes a new course.
+    audio: AudioFormat | None = WORKER_FORMAT  # None for a lecture that is only typed.
+    keep_audio: bool = False
+    reports: bool = False  # Whether to be sent `report` messages.
     acknowledged: Seconds = 0
+
+
+class Typed(Message):
+    """Text in the spoken language. Each line becomes a segment. One that comes twice is stored once."""
+
+    type: Literal["text"] = "text"
+    number: Count  # From 0, through the whole lecture.
+    text: Annotated[str, Field(max_length=MOST_TYPED_CHARACTERS)]
+
+
+class Pause(Message):
+    """No audio comes for now, so the last words are made final. The next audio ends the pause."""
+
+    type: Literal["pause"] = "pause"
 
 
 class End(Message):
@@ -58,6 +92,7 @@ class Started(Message):
     resume_at: Seconds  # The client's next audio begins here.
     acknowledged: Seconds
     ahead_seconds: float = AHEAD_SECONDS
+    typed: Count = 0  # The number of the client's next text.
 
 
 class Acknowledge(Message):
@@ -65,6 +100,7 @@ class Acknowledge(Message):
 
     type: Literal["acknowledge"] = "acknowledge"
     until: Seconds
+    typed: Count = 0  # How many texts are stored. At most `AHEAD_TEXTS` more may be under way.
 
 
 class Notice(Message):
@@ -73,6 +109,15 @@ class Notice(Message):
     type: Literal["notice"] = "notice"
     topic: Literal["waiting", "microphone"]
     message: str
+    cause: Cause = ""
+
+
+class Report(Message):
+    """Every two seconds, so its absence tells a browser that the connection is dead."""
+
+    type: Literal["report"] = "report"
+    viewers: dict[str, int]  # By language.
+    lag: Seconds  # How far the transcript is behind the audio that has arrived.
 
 
 class Ended(Message):
@@ -84,12 +129,18 @@ class Ended(Message):
 
 
 class Service(Message):
-    """Text in the `target` language, from `media` in the `source` language."""
+    """Text in the `target` language, from `media` in the `source` language. Lists stand for every pair."""
 
-    media: Literal["audio", "text"]
-    source: Language
-    target: Language
+    media: Media
+    source: Language | Annotated[list[Language], Field(max_length=500)]
+    target: Language | Annotated[list[Language], Field(max_length=500)]
     cost: float = Field(default=1, gt=0, le=1e6)
+    bare: bool = False  # For audio: the text has neither punctuation nor case.
+
+    @property
+    def pairs(self) -> Iterator[tuple[str, str]]:
+        sources, targets = ([one] if isinstance(one, str) else one for one in (self.source, self.target))
+        return product(sources, targets)
 
 
 class Register(Message):
@@ -98,6 +149,7 @@ class Register(Message):
     name: Annotated[str, Field(max_length=200, pattern=r"^[^\p{C}]*$")]
     services: Annotated[list[Service], Field(min_length=1, max_length=50_000)]
     slots: int = Field(ge=1, le=100_000)
+    adapts: bool = False  # Whether to be sent `adapt` messages.
 
 
 class Results(Message):
@@ -110,6 +162,17 @@ class Results(Message):
     stream: Count
     segments: list[Segment] = []
     finished: Seconds | None = None
+
+
+class Found(Message):
+    """Part of what a document holds: terms, or the next pages as JPEG pictures."""
+
+    model_config = ConfigDict(val_json_bytes="base64", ser_json_bytes="base64")
+
+    type: Literal["found"] = "found"
+    stream: Count
+    terms: Terms = []
+    pages: list[bytes] = []
 
 
 class Done(Message):
@@ -139,11 +202,25 @@ class Open(Message):
 
     type: Literal["open"] = "open"
     stream: Count
-    media: Literal["audio", "text"]
+    media: Media
     source: str
     targets: list[str]
     offset: Seconds = 0  # Where in the lecture the stream's audio begins.
     first_segment: Count = 0
+    lecture: str = ""  # The same for all of a lecture's streams. It is not the join code.
+    speaker: str = ""
+    bare: bool = False  # For `spoken`: the text needs punctuation and case.
+    task: DocumentTask = "terms"
+    name: str = ""  # The document's.
+
+
+class Adapt(Message):
+    """All of the lecture's terms, in place of those sent before."""
+
+    type: Literal["adapt"] = "adapt"
+    stream: Count
+    language: str  # The spoken one, which the terms are in. A text stream's source may be another.
+    terms: Terms
 
 
 class Retarget(Message):
@@ -161,8 +238,30 @@ class Translate(Message):
     urgent: bool  # False for an earlier segment that is being filled in.
 
 
+class Polish(Message):
+    """A `spoken` stream's input: a hearing worker's results. The answers obey the same rules as those.
+
+    Languages that the worker does not serve pass through. Only a bare stream may be cut into other segments.
+    """
+
+    type: Literal["polish"] = "polish"
+    stream: Count
+    segments: list[Segment]
+    finished: Seconds | None = None
+
+
+class Piece(Message):
+    """The next bytes of a document."""
+
+    model_config = ConfigDict(val_json_bytes="base64", ser_json_bytes="base64")
+
+    type: Literal["piece"] = "piece"
+    stream: Count
+    data: bytes
+
+
 class Finish(Message):
-    """No more audio will come."""
+    """No more input will come."""
 
     type: Literal["finish"] = "finish"
     stream: Count
@@ -183,6 +282,8 @@ class Watch(Message):
     code: Annotated[str, Field(max_length=100)]
     lang: Language | None = None  # With none, only the lecture's status is sent.
     after: int = Field(default=0, ge=0, lt=2**63)
+    slides: bool = False  # Whether to be sent slides.
+    stay: bool = False  # Whether to stay past the end, for later corrections.
 
 
 Parsed = TypeVar("Parsed")
@@ -223,10 +324,10 @@ def first_fault(error: ValidationError) -> str:
     return ": ".join(filter(None, [".".join(map(str, fault["loc"])), " ".join(fault["msg"][:200].split())]))
 
 
-FromLecturer = Start | End
-ToLecturer = Started | Acknowledge | Notice | Segment | Ended | Refusal
-FromWorker = Register | Results | Done | Failed
-ToWorker = Registered | Open | Retarget | Translate | Finish | Cancel | Refusal
+FromLecturer = Start | Typed | Pause | End
+ToLecturer = Started | Acknowledge | Notice | Report | Segment | Ended | Refusal
+FromWorker = Register | Results | Found | Done | Failed
+ToWorker = Registered | Open | Adapt | Retarget | Translate | Polish | Piece | Finish | Cancel | Refusal
 ToViewer = Entry | Refusal
 
 FROM_LECTURER = Direction[FromLecturer](FromLecturer)

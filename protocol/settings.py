@@ -2,18 +2,18 @@
 
 import os
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from platformdirs import user_data_path
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_core import PydanticCustomError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from protocol.dialling import websocket_url
 from protocol.errors import SimulectError
 
 DEFAULT_PORT, DEFAULT_DISPLAY_PORT = 8000, 8001
-DEFAULT_SPEECH_MODEL = "nvidia/canary-1b-v2"
+DEFAULT_SPEECH_MODEL, DEFAULT_ASR_MODEL = "nvidia/canary-1b-v2", "nvidia/parakeet-tdt-0.6b-v3"
 PaceName = Literal["fast", "balanced", "careful"]
 
 
@@ -29,9 +29,14 @@ class Settings(BaseSettings):
     public_url: str | None = None
     tls_certificate: Path | None = None
     tls_key: Path | None = None
+    privacy_url: Annotated[str, Field(pattern=r"^https?://\S+$")] | None = None
 
     server: str = f"http://127.0.0.1:{DEFAULT_PORT}"
-    speech: str = DEFAULT_SPEECH_MODEL
+    speech: str | None = None
+    asr: str | None = None
+    mt: Annotated[list[str], NoDecode] = []  # In the variable, with commas between them.
+    mt_key: SecretStr | None = None  # For an endpoint.
+    punctuation: str | None = None
     pace: PaceName = "balanced"
     slots: int | None = Field(default=None, ge=1, le=10_000)
     device: Literal["auto", "cpu", "cuda"] = "auto"
@@ -52,8 +57,17 @@ class Settings(BaseSettings):
         return default if self.port is None else self.port
 
     @property
+    def speech_model(self) -> str:
+        return self.speech or DEFAULT_SPEECH_MODEL
+
+    @property
     def log_path(self) -> Path:
         return self.data / "lectures.sqlite"
+
+    @field_validator("mt", mode="before")
+    @classmethod
+    def _names(cls, names: object) -> object:
+        return [name.strip() for name in names.split(",") if name.strip()] if isinstance(names, str) else names
 
     @field_validator("data", "tls_certificate", "tls_key")
     @classmethod

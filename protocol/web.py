@@ -11,8 +11,10 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 GREETING_SECONDS = 10  # How long a new connection may stay silent.
 Incoming = AsyncIterator[str | bytes]
 
-_PAGE_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+PAGE_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' blob:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    ),
     "Referrer-Policy": "no-referrer",  # A page's address holds the join code.
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
@@ -28,7 +30,7 @@ class Pages(StaticFiles):
 
     async def get_response(self, path: str, scope: Scope) -> Response:
         response = await super().get_response(path, scope)
-        response.headers.update(_PAGE_HEADERS)
+        response.headers.update(PAGE_HEADERS)
         return response
 
 

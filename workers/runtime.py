@@ -14,12 +14,16 @@ from protocol.errors import SimulectError
 from protocol.messages import (
     TO_WORKER,
     WORKER_PATH,
+    Adapt,
     Cancel,
     Done,
     Failed,
     Finish,
+    Found,
     Malformed,
     Open,
+    Piece,
+    Polish,
     Refusal,
     Register,
     Registered,
@@ -39,8 +43,8 @@ class Audio(NamedTuple):
     pcm: bytes
 
 
-Order = Open | Audio | Retarget | Translate | Finish | Cancel
-Reply = Results | Done | Failed
+Order = Open | Adapt | Audio | Retarget | Translate | Polish | Piece | Finish | Cancel
+Reply = Results | Found | Done | Failed
 
 
 class Engine(Protocol):
@@ -54,7 +58,10 @@ class Engine(Protocol):
     def slots(self) -> int: ...
 
     def turn(self, orders: Sequence[Order], reply: Callable[[Reply], None]) -> bool:
-        """Take the orders in and do one step's work. Returns whether more is waiting."""
+        """Take the orders in and do one step's work. Returns whether more is waiting.
+
+        `reply` may be kept, and called later from any thread.
+        """
 
     def reset(self) -> None:
         """Drop all streams: the mediator replays them."""
@@ -66,7 +73,7 @@ async def work(load: Callable[[], Engine], server: str, key: str) -> NoReturn:
     with ThreadPoolExecutor(1, "engine") as thread:
         engine = await loop.run_in_executor(thread, load)
         name = "".join(filter(str.isprintable, f"{socket.gethostname()} ({engine.description})"))[:200]
-        registration = Register(key=key, name=name, services=engine.services, slots=engine.slots)
+        registration = Register(key=key, name=name, services=engine.services, slots=engine.slots, adapts=True)
 
         async def converse(connection: ClientConnection) -> NoReturn:
             await loop.run_in_executor(thread, engine.reset)
@@ -116,7 +123,7 @@ class _Session:
         loop = asyncio.get_running_loop()
 
         def reply(message: Reply) -> None:
-            if not isinstance(message, Results):
+            if isinstance(message, Done | Failed):
                 self._streams.discard(message.stream)
             loop.call_soon_threadsafe(self._replies.put_nowait, message)
 

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 
-from protocol.messages import Cancel, Done, Failed, Finish, Open, Retarget, Service
+from protocol.messages import Adapt, Cancel, Done, Failed, Finish, Open, Retarget, Service
 from workers.models.voice import VoiceDetector
 from workers.runtime import Audio, Order, Reply
 from workers.streaming.listener import Listener
@@ -96,6 +96,8 @@ class SpeechEngine:
                 }:
                     return f"this worker cannot turn {listener.source} into {', '.join(sorted(unserved))}"
                 listener.retarget(order.targets)
+            case Adapt():
+                listener.adapt(order.terms)
             case Audio():
                 listener.hear(order.pcm)
             case Finish():

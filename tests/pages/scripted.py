@@ -10,7 +10,7 @@ from websockets.sync.client import connect
 from protocol.codes import new_code
 from protocol.dialling import websocket_url
 from protocol.events import Segment, Status
-from protocol.log import Filed, LectureRecord
+from protocol.log import Filed
 from protocol.messages import (
     TO_WORKER,
     WORKER_PATH,
@@ -24,6 +24,7 @@ from protocol.messages import (
     unpack_audio,
 )
 from protocol.pcm import WORKER_FORMAT
+from protocol.records import LectureRecord
 
 LECTURER_KEY, WORKER_KEY = "a+lecturer/key-for-tests", "a-worker-key-for-tests"
 

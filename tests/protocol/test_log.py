@@ -9,7 +9,8 @@ import pytest
 
 from protocol.errors import SimulectError
 from protocol.events import Status
-from protocol.log import FORMAT_VERSION, Filed, LectureLog, LectureRecord, LogError
+from protocol.log import FORMAT_VERSION, Filed, LectureLog, LogError
+from protocol.records import LectureRecord
 from tests.support.scripted import segment
 
 RECORD = LectureRecord(code="A", token_hash="a", title="", source="de", targets=[], started=0)

@@ -1,0 +1,88 @@
+"""Lecturers' keys, courses, terms and ratings, on the log's shelves."""
+
+import hashlib
+import secrets
+
+from pydantic import TypeAdapter
+
+from protocol.errors import SimulectError
+from protocol.log import LectureLog
+from protocol.records import Course, Rating
+from protocol.terms import Term
+
+_TERMS = TypeAdapter(list[Term])
+_MOST_RATINGS = 20_000
+
+
+def fingerprint(secret: str) -> str:
+    """Keys and tokens are random and long, so a fast hash hides them."""
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+class Catalogue:
+    def __init__(self, log: LectureLog) -> None:
+        self._log = log
+
+    async def add_key(self, name: str) -> str:
+        """Only the key's hash is kept."""
+        if name in await self.key_names():
+            raise SimulectError(f"{name} has a key already. To replace it, revoke it first.")
+        key = secrets.token_hex(16)
+        await self._log.put("keys", fingerprint(key), name)
+        return key
+
+    async def key_names(self) -> list[str]:
+        return sorted((await self._log.shelf("keys")).values())
+
+    async def key_owner(self, key: str) -> str | None:
+        return await self._log.get("keys", fingerprint(key))
+
+    async def revoke_key(self, name: str) -> None:
+        """The lectures stay, and belong to the next key with this name."""
+        hashes = [hashed for hashed, owner in (await self._log.shelf("keys")).items() if owner == name]
+        if not hashes:
+            raise SimulectError(f"Nobody called {name} has a key. See `simulect keys list`.")
+        await self._log.drop("keys", hashes[0])
+
+    async def courses(self, owner: str | None = None) -> list[Course]:
+        courses = map(Course.model_validate_json, (await self._log.shelf("courses")).values())
+        return sorted((one for one in courses if owner in (None, one.owner)), key=lambda one: one.name.casefold())
+
+    async def course(self, course_id: str) -> Course | None:
+        found = await self._log.get("courses", course_id)
+        return Course.model_validate_json(found) if found else None
+
+    async def linked_course(self, code: str) -> Course | None:
+        """A link that has been replaced leads nowhere."""
+        course = await self.course(await self._log.get("links", code) or "")
+        return course if course and course.code == code else None
+
+    async def put_course(self, course: Course) -> None:
+        before = await self.course(course.id)
+        await self._log.put("links", course.code, course.id)
+        await self._log.put("courses", course.id, course.model_dump_json())
+        if before and before.code != course.code:
+            await self._log.drop("links", before.code)
+
+    async def drop_course(self, course: Course) -> None:
+        for shelf, key in ("terms", course.id), ("links", course.code), ("courses", course.id):
+            await self._log.drop(shelf, key)
+
+    async def terms(self, holder: str) -> list[Term]:
+        """The holder is a course's id or a lecture's code."""
+        return _TERMS.validate_json(await self._log.get("terms", holder) or "[]")
+
+    async def put_terms(self, holder: str, terms: list[Term]) -> None:
+        await self._log.put("terms", holder, _TERMS.dump_json(terms, exclude_defaults=True).decode())
+
+    async def rate(self, code: str, token: str, rating: Rating) -> None:
+        """A page picks the token at random, so that answering again replaces its answer."""
+        if await self._log.count(f"ratings/{code}") < _MOST_RATINGS:
+            await self._log.put(f"ratings/{code}", fingerprint(token), rating.model_dump_json())
+
+    async def ratings(self, code: str) -> list[Rating]:
+        return [Rating.model_validate_json(one) for one in (await self._log.shelf(f"ratings/{code}")).values()]
+
+    async def forget_lecture(self, code: str) -> None:
+        await self._log.drop("terms", code)
+        await self._log.drop(f"ratings/{code}")

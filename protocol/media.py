@@ -1,0 +1,13 @@
+"""Where a lecture's pictures and audio lie in the data folder. The mediator writes them, and displays read them."""
+
+from pathlib import Path
+
+PICTURE_NAME = r"^[0-9a-f]{32}\.jpg$"
+
+
+class LectureFiles:
+    def __init__(self, data: Path, code: str) -> None:
+        self.folder = data / "media" / code
+        self.slides = self.folder / "slides"  # Those that students were shown.
+        self.deck = self.folder / "deck"  # The pages of an uploaded PDF, which only its lecturer sees.
+        self.audio = self.folder / "audio.wav"  # Its times are the segments' times.
