@@ -5,12 +5,13 @@ transcript and every translation grow by the words that are sure.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import count, islice
 
 from protocol.messages import Open, Results
 from protocol.pcm import WORKER_FORMAT
+from protocol.terms import Term
 from workers.streaming.backlog import Backlog, passages
 from workers.streaming.captions import Captions
 from workers.streaming.cuts import Cut, is_speech, live_cut, unheard_speech
@@ -32,6 +33,7 @@ class Listener:
     def __init__(self, stream: Open, studio: Studio, detector: Detector) -> None:
         self.source, self._studio = stream.source, studio
         self._targets: list[str] = []
+        self._terms: Sequence[Term] = ()
         self._tape, self._captions = Tape(detector), Captions(stream)
         self._state_slot, self._slot = studio.states.take(), studio.windows.take()
         self._texts: dict[str, Text] = {}
@@ -53,6 +55,9 @@ class Listener:
     def retarget(self, targets: Iterable[str]) -> None:
         """A new language begins with the present segment."""
         self._targets = [target for target in dict.fromkeys(targets) if target != self.source]
+
+    def adapt(self, terms: Sequence[Term]) -> None:
+        self._terms = terms
 
     def take_results(self) -> list[Results]:
         return self._captions.take()
