@@ -10,12 +10,14 @@ from display.audience import Audience
 from display.channel import Channel
 from protocol.codes import normal_code
 from protocol.errors import SimulectError
+from protocol.log import LectureLog
 from protocol.messages import FROM_VIEWER, JOIN_PATH, VIEWER_PATH, Refusal
+from protocol.settings import Settings
 from protocol.tasks import first_to_end
 from protocol.web import GREETING_SECONDS, Pages, incoming
 
 
-def add_display(app: FastAPI, audience: Audience) -> None:
+def add_display(app: FastAPI, audience: Audience, log: LectureLog, settings: Settings) -> None:
     """This takes every path that is left, so add it last."""
     pages = Pages(Path(__file__).with_name("pages"))
 

@@ -47,7 +47,7 @@ class Parts:
     async def add_display(self) -> None:
         audience = Audience(self._log)
         await self._stack.enter_async_context(audience.running())
-        add_display(self._app, audience)
+        add_display(self._app, audience, self._log, self._settings)
 
     async def serve(self, listener: socket.socket, *, public: bool = True) -> None:
         """Only a public socket uses the certificate, which would not name the loopback address."""

@@ -1,6 +1,7 @@
 import { applyTheme } from "./appearance.js";
 import { byId } from "./elements.js";
-import { chooseWords, say } from "./words.js";
+import { chooseWords, say } from "./wording.js";
+import "./words.js";
 
 const CODE_LENGTH = 12;
 const field = byId("code");

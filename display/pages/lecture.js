@@ -7,7 +7,8 @@ import { Feed } from "./feed.js";
 import { Follower } from "./follower.js";
 import { languageOption, sortedByName } from "./languages.js";
 import { Transcript } from "./transcript.js";
-import { chooseWords, nameOf, say } from "./words.js";
+import { chooseWords, nameOf, say } from "./wording.js";
+import "./words.js";
 
 const menu = byId("language");
 const transcript = new Transcript(byId("transcript"));

@@ -1,9 +1,6 @@
-import { bareCode } from "./languages.js";
+import { addWords } from "./wording.js";
 
-const LANGUAGES = ["en", "de"];
-
-// Each row has one column for each of LANGUAGES.
-const WORDS = {
+addWords({
   joinHeading: ["Join a lecture", "An einer Vorlesung teilnehmen"],
   joinHint: ["Type the code from the lecturer’s screen.", "Geben Sie den Code ein, der im Hörsaal angezeigt wird."],
   join: ["Join", "Teilnehmen"],
@@ -43,30 +40,4 @@ const WORDS = {
   ],
   lostSign: ["Connection lost. Trying again…", "Keine Verbindung. Neuer Versuch läuft …"],
   endedSign: ["The lecture has ended.", "Die Vorlesung ist zu Ende."],
-};
-
-let language = LANGUAGES[0];
-
-/** The page speaks the phone's language if it can, and else the one that the student asked for. */
-export function chooseWords(wished) {
-  language = [bareCode(navigator.language), wished].find((code) => LANGUAGES.includes(code)) ?? LANGUAGES[0];
-  document.documentElement.lang = language;
-  for (const element of document.querySelectorAll("[data-words]")) element.textContent = say(element.dataset.words);
-  for (const element of document.querySelectorAll("[data-label]")) {
-    element.setAttribute("aria-label", say(element.dataset.label));
-    if (element.matches("button")) element.title = say(element.dataset.label);
-  }
-}
-
-export function say(name, ...values) {
-  return WORDS[name][LANGUAGES.indexOf(language)].replace(/\{(\d)\}/g, (_, place) => values[place]);
-}
-
-/** What a language is called in the page's own. */
-export function nameOf(code) {
-  try {
-    return new Intl.DisplayNames(language, { type: "language" }).of(code);
-  } catch {
-    return code;
-  }
-}
+});
