@@ -1,0 +1,1 @@
+"""A lecture's own terms: picked from its material, read from its glossary, and found in its text."""

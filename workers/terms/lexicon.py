@@ -1,0 +1,27 @@
+"""How common a word is, which stands for how well a general model knows it."""
+
+from collections.abc import Mapping
+from functools import cache
+
+# On the Zipf scale: the decimal logarithm of a word's count in a billion words.
+ORDINARY = 4.0
+FUNCTION_WORD = 5.5
+
+
+@cache
+def frequencies(language: str, rare_too: bool = False) -> Mapping[str, float]:
+    """Case-folded words down to 3 on the Zipf scale, or to 1 with `rare_too`. Empty for a language with no list."""
+    import wordfreq
+
+    lists = wordfreq.available_languages("best" if rare_too else "small")
+    if (path := lists.get({"no": "nb", "hr": "sh", "sr": "sh", "bs": "sh"}.get(language, language))) is None:
+        return {}
+    words: dict[str, float] = {}
+    for centibels, bucket in enumerate(wordfreq.read_cBpack(path)):
+        words.update(dict.fromkeys(bucket, wordfreq.cB_to_zipf(-centibels)))
+    return words
+
+
+def zipf(word: str, language: str) -> float:
+    """0 for a word that is rarer than one in a million."""
+    return frequencies(language).get(word.casefold(), 0)
