@@ -1,13 +1,27 @@
 """A stream's texts as the numbered, timed segments of the protocol."""
 
 from collections.abc import Sequence
+from typing import Protocol
 
 from protocol.events import Segment
 from protocol.messages import Open, Results
 from workers.streaming.model import FRAME_SECONDS
-from workers.streaming.text import Text
 
 _REPORT_FRAMES = 12  # Silence is reported as finished about once a second.
+
+
+class Written(Protocol):
+    @property
+    def language(self) -> str: ...
+
+    @property
+    def tokens(self) -> Sequence[object]: ...
+
+    @property
+    def committed(self) -> int:
+        """How many tokens can no longer change."""
+
+    def spell(self, start: int = 0, end: int | None = None) -> str: ...
 
 
 class Captions:
@@ -22,7 +36,7 @@ class Captions:
         taken, self._results = self._results, []
         return taken
 
-    def draft(self, texts: Sequence[Text], start: int, end: int) -> None:
+    def draft(self, texts: Sequence[Written], start: int, end: int) -> None:
         """Only what has changed is sent."""
         parts = {text.language: (text.spell(0, text.committed), text.spell(text.committed)) for text in texts}
         if changed := {
@@ -32,7 +46,7 @@ class Captions:
             segments = [self._segment(language, *part, start, end, final=False) for language, part in changed.items()]
             self._results.append(Results(stream=self._stream.stream, segments=segments))
 
-    def final(self, texts: Sequence[Text], start: int, end: int) -> None:
+    def final(self, texts: Sequence[Written], start: int, end: int) -> None:
         """The transcript comes first. With no words in it, and none shown before, the audio uses up no number."""
         segments = []
         if texts[0].tokens or self._shown:

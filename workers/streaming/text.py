@@ -10,7 +10,7 @@ from protocol.languages import word_gap
 from workers.streaming.pace import Caution
 from workers.streaming.vocabulary import Vocabulary
 
-_ABBREVIATION = re.compile(r"(^|\s)(\w|\d\d|\S+\.\w+|Dr|Prof|Mrs?|Ms|St|Nr|Abb|bzw|ca|vgl|vs)\.$")
+ABBREVIATION = re.compile(r"(^|\s)(\w|\d\d|\S+\.\w+|Dr|Prof|Mrs?|Ms|St|Nr|Abb|bzw|ca|vgl|vs)\.$")
 
 
 class Token(NamedTuple):
@@ -45,7 +45,7 @@ class Text:
         """Whether these end in a full stop or the like, other than an abbreviation's or an ordinal's."""
         if not tokens or not self.vocabulary.is_stop(tokens[-1].id):
             return False
-        return not _ABBREVIATION.search(self.vocabulary.text(token.id for token in tokens[-8:]))
+        return not ABBREVIATION.search(self.vocabulary.text(token.id for token in tokens[-8:]))
 
     @cached_property
     def word_starts(self) -> list[int]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from unicodedata import category
 
-_STOPS = tuple(".?!。？！؟।")
+STOPS = tuple(".?!。？！؟।")
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Vocabulary:
         return self.pieces[token].startswith(" ")
 
     def is_stop(self, token: int) -> bool:
-        return self.pieces[token].rstrip("\"'”“»«)").endswith(_STOPS)
+        return self.pieces[token].rstrip("\"'”“»«)").endswith(STOPS)
 
     def is_mark(self, token: int) -> bool:
         """Whether it is punctuation that hangs on the word before."""
