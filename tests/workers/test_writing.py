@@ -23,6 +23,7 @@ VOCABULARY = Vocabulary(
     end=0,
     banned=frozenset(),
     decode=lambda tokens: b"".join(PIECES[token] for token in tokens).decode(errors="replace"),
+    encode=lambda text: [PIECES.index(f" {word}".encode()) for word in text.split()],
 )
 
 

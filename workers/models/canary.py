@@ -80,4 +80,10 @@ def _vocabulary(tokenizer: Tokenizer, end: int) -> Vocabulary:
         (tokenizer.id_to_token(token) or "<unused>").replace("▁", " ") for token in range(tokenizer.get_vocab_size())
     ]
     markup = {token for token, piece in enumerate(pieces) if re.fullmatch("<.+>", piece)}
-    return Vocabulary(pieces, end, frozenset(markup - {end}), lambda tokens: "".join(pieces[token] for token in tokens))
+    return Vocabulary(
+        pieces,
+        end,
+        frozenset(markup - {end}),
+        lambda tokens: "".join(pieces[token] for token in tokens),
+        lambda text: tokenizer.encode(text.lstrip(), add_special_tokens=False).ids,  # It adds the space itself.
+    )

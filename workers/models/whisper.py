@@ -118,4 +118,7 @@ def _vocabulary(tokenizer: Tokenizer, generation: Mapping[str, Any], size: int) 
     """Tags and timestamps follow the end token. The suppressed ones are symbols that describe sounds."""
     end = generation["eos_token_id"]
     banned = frozenset([*generation.get("suppress_tokens", []), *range(end + 1, size)]) - {end}
-    return Vocabulary(tokenizer.decode_batch([[token] for token in range(size)]), end, banned, tokenizer.decode)
+    pieces = tokenizer.decode_batch([[token] for token in range(size)])
+    return Vocabulary(
+        pieces, end, banned, tokenizer.decode, lambda text: tokenizer.encode(text, add_special_tokens=False).ids
+    )

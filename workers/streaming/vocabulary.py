@@ -13,6 +13,7 @@ class Vocabulary:
     end: int
     banned: frozenset[int]
     decode: Callable[[list[int]], str]  # Joins the bytes of characters that are split over tokens.
+    encode: Callable[[str], list[int]]  # As the model would write the text, which may begin with a space.
 
     def text(self, tokens: Iterable[int]) -> str:
         return self.decode(list(tokens)).replace("\ufffd", "").strip()
