@@ -5,24 +5,27 @@ import os
 import secrets
 import sys
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from tempfile import TemporaryDirectory
 
 from clients.recorder import Recorder
-from clients.sources import from_pcm
+from clients.sources import Source, from_pcm
 from clients.viewer import watch
 from lab.processes import LOOPBACK, Server, free_port, serving
 from lab.samples import Sample
 from lab.screen import Screen
+from protocol.events import Segment
 from protocol.settings import Settings
 
 SIMULECT = [sys.executable, "-P", "-m", "simulect"]
 
 
 def model_options(settings: Settings) -> list[str]:
-    return ["--speech", settings.speech_model, "--pace", settings.pace, "--device", settings.device]
+    named = [("--speech", settings.speech), ("--asr", settings.asr), *(("--mt", name) for name in settings.mt)]
+    named += [("--punctuation", settings.punctuation), ("--pace", settings.pace), ("--device", settings.device)]
+    return [part for option, value in named if value for part in (option, value)]
 
 
 @dataclass(frozen=True)
@@ -34,16 +37,35 @@ class LiveService:
     async def play(self, sample: Sample, delay: float = 0) -> dict[str, Screen]:
         """The transcript and the translation always run together, whichever is scored."""
         await asyncio.sleep(delay)
-        screens = {sample.source: Screen(), sample.target: Screen()}
-        recorder = Recorder(self.url, self.key, from_pcm(sample.pcm), sample.source, [sample.target])
+        screens = {language: Screen(language=language) for language in (sample.source, sample.target)}
+        await self.give(
+            from_pcm(sample.pcm),
+            sample.source,
+            [sample.target],
+            lambda language, one, seconds: screens[language].show(one.segment, one.text, seconds),
+        )
+        return screens
+
+    async def give(
+        self, audio: Source, source: str, targets: Sequence[str], show: Callable[[str, Segment, float], object]
+    ) -> None:
+        """One lecture. `show` gets a viewer's language, each event, and the seconds since the audio began."""
+        recorder = Recorder(self.url, self.key, audio, source, targets)
 
         async def view(language: str) -> None:
             join_url = (await asyncio.shield(recorder.started)).join_url
-            began, screen = time.monotonic(), screens[language]
-            await watch(join_url, language, lambda one: screen.show(one.segment, one.text, time.monotonic() - began))
+            began = time.monotonic()
+            await watch(join_url, language, lambda one: show(language, one, time.monotonic() - began))
 
-        await asyncio.gather(recorder.run(asyncio.Event()), *map(view, screens))
-        return screens
+        try:
+            async with asyncio.TaskGroup() as group:
+                group.create_task(recorder.run(asyncio.Event()))
+                for language in dict.fromkeys([source, *targets]):
+                    group.create_task(view(language))
+        except ExceptionGroup as faults:
+            raise faults.exceptions[0] from None
+        if recorder.source_fault:
+            raise recorder.source_fault
 
 
 @asynccontextmanager
@@ -51,6 +73,8 @@ async def live_service(settings: Settings) -> AsyncIterator[LiveService]:
     port, key = free_port(), secrets.token_urlsafe()
     url = f"http://{LOOPBACK}:{port}"
     environment = {name: value for name, value in os.environ.items() if not name.startswith("SIMULECT_")}
+    if settings.mt_key:
+        environment["SIMULECT_MT_KEY"] = settings.mt_key.get_secret_value()
     with TemporaryDirectory(prefix="simulect-") as folder:
         slots = ["--slots", str(settings.slots)] if settings.slots else []
         command = [*SIMULECT, "serve", "--port", str(port), "--data", folder, *slots, *model_options(settings)]

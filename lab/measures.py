@@ -5,13 +5,21 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate, pairwise
 from statistics import fmean
 
 import jiwer
 import mweralign
 import sacrebleu
+from rapidfuzz.distance import Levenshtein
+from sacrebleu.metrics.bleu import BLEU
 
-from lab.screen import Screen
+from lab.screen import Screen, split_words
+from protocol.languages import word_gap
+
+_TOKENISERS = {"zh": "zh", "yue": "zh", "ja": "ja-mecab"}
+_PIECE_WORDS = 4000  # mweralign's time grows with the square of the text, so longer ones go in pieces.
 
 
 @dataclass(frozen=True)
@@ -29,10 +37,19 @@ class Scores:
     wer: float
 
 
-def word_error_rate(reference: str, hypothesis: str) -> float:
+@cache
+def bleu_metric(language: str) -> BLEU:
+    return BLEU(tokenize=_TOKENISERS.get(language, "13a" if word_gap(language) else "char"))
+
+
+def plain_words(text: str, language: str = "") -> str:
+    """Without case and punctuation, and with one space between words."""
+    return " ".join(word.strip() for word in split_words(re.sub(r"[^\w\s]", " ", text.lower()), language))
+
+
+def word_error_rate(reference: str, hypothesis: str, language: str = "") -> float:
     """In percent, ignoring case and punctuation."""
-    plain = [" ".join(re.sub(r"[^\w\s]", " ", text.lower()).split()) for text in (reference, hypothesis)]
-    return 100 * float(jiwer.wer(plain[0], plain[1]))
+    return 100 * float(jiwer.wer(plain_words(reference, language), plain_words(hypothesis, language)))
 
 
 @contextmanager
@@ -48,12 +65,40 @@ def _standard_error_silenced() -> Iterator[None]:
         os.close(kept)
 
 
-def resegment(text: str, reference_lines: Sequence[str]) -> list[str]:
+def _pieces(words: Sequence[str], lines: Sequence[Sequence[str]]) -> list[tuple[int, int]]:
+    """Places (word, line) where a cheapest alignment crosses a line's end between two words that match."""
+    places, starts = [(0, 0)], list(accumulate(map(len, lines), initial=0))
+    if starts[-1] > _PIECE_WORDS:
+        line_at = {start: line for line, start in enumerate(starts)}
+        expected, found = [word.lower() for line in lines for word in line], [word.lower() for word in words]
+        for run in Levenshtein.opcodes(expected, found).as_matching_blocks():
+            for at in range(run.a + 1, run.a + run.size):
+                if at in line_at and at - starts[places[-1][1]] >= _PIECE_WORDS // 2:
+                    places.append((run.b + at - run.a, line_at[at]))
+    return [*places, (len(words), len(lines))]
+
+
+def _line_spans(words: Sequence[str], reference_lines: Sequence[str], language: str) -> list[slice]:
+    """Which of the words belong to each line."""
+    words = [word.strip() for word in words]
+    lines = [[word.strip() for word in split_words(line, language)] for line in reference_lines]
+    counts = [0] * len(lines)
+    for (first_word, first_line), (end_word, end_line) in pairwise(_pieces(words, lines)):
+        filled = [number for number in range(first_line, end_line) if lines[number]]
+        if filled and end_word > first_word:
+            # To mweralign, ### parts one reference from another.
+            reference = "\n".join(" ".join(lines[number]) for number in filled).replace("###", "#_#")
+            with _standard_error_silenced():
+                cut = mweralign.align_texts(reference, " ".join(words[first_word:end_word]).replace("###", "#_#"))
+            for number, line in zip(filled, cut.split("\n"), strict=False):
+                counts[number] = len(line.split())
+    return [slice(*ends) for ends in pairwise(accumulate(counts, initial=0))]
+
+
+def resegment(text: str, reference_lines: Sequence[str], language: str = "") -> list[str]:
     """Cut the text into as many lines as the reference has, where they match it best."""
-    with _standard_error_silenced():
-        aligned = mweralign.align_texts("\n".join(reference_lines), text) if text.strip() else ""
-    lines = [line.strip() for line in aligned.split("\n")]
-    return (lines + [""] * len(reference_lines))[: len(reference_lines)]
+    words = split_words(text, language)
+    return [word_gap(language).join(words[span]).strip() for span in _line_spans(words, reference_lines, language)]
 
 
 def chrf(text: str, reference_lines: Sequence[str]) -> float:
@@ -67,21 +112,29 @@ def line_lag(delays: Sequence[float], seconds: float, reference_words: int) -> f
     return fmean(delay - n * seconds_a_word for n, delay in enumerate(delays[:counted]))
 
 
+def lines_and_lags(screen: Screen, reference: Reference) -> tuple[list[str], list[float]]:
+    """The screen's last text cut into the reference's lines, and the lag of each line that has words."""
+    words, language = screen.words, screen.language
+    cut = [words[span] for span in _line_spans([word.text for word in words], reference.lines, language)]
+    lags = [
+        line_lag([word.seconds - start for word in line], end - start, len(split_words(expected, language)))
+        for line, expected, (start, end) in zip(cut, reference.lines, reference.times, strict=True)
+        if line
+    ]
+    return [word_gap(language).join(word.text for word in line).strip() for line in cut], lags
+
+
+def stream_lag(lags: Sequence[float]) -> float:
+    """StreamLAAL: the mean over the lines that have words, and NaN if none has."""
+    return fmean(lags) if lags else float("nan")
+
+
 def score(screen: Screen, reference: Reference) -> Scores:
-    """Lag is StreamLAAL: the mean over the lines that have words, and NaN if none has."""
-    words = screen.words
-    text = " ".join(word.text for word in words)
-    lines, lags, at = resegment(text, reference.lines), [], 0
-    for line, expected, (start, end) in zip(lines, reference.lines, reference.times, strict=True):
-        if count := len(line.split()):
-            lags.append(
-                line_lag([word.seconds - start for word in words[at : at + count]], end - start, len(expected.split()))
-            )
-            at += count
+    lines, lags = lines_and_lags(screen, reference)
     return Scores(
-        lag=fmean(lags) if lags else float("nan"),
+        lag=stream_lag(lags),
         erasure=screen.erasure,
-        bleu=sacrebleu.corpus_bleu(lines, [reference.lines]).score,
+        bleu=bleu_metric(screen.language).corpus_score(lines, [reference.lines]).score,
         chrf=sacrebleu.corpus_chrf(lines, [reference.lines]).score,
-        wer=word_error_rate(" ".join(reference.lines), text),
+        wer=word_error_rate(" ".join(reference.lines), screen.text, screen.language),
     )

@@ -1,16 +1,20 @@
-"""Benchmark results, as tables for people or as one JSON object."""
+"""Results, as tables for people or as one JSON object, and the files that they are kept in."""
 
 import json
 import math
 import os
 import platform
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from rich import box
 from rich.console import Console
+from rich.progress import Progress
 from rich.table import Column, Table
 from rich.text import Text
+
+from protocol.errors import SimulectError
 
 Row = dict[str, str | float]
 
@@ -26,27 +30,71 @@ def machine() -> str:
 
 
 def report(tables: Mapping[str, Sequence[Row]], *, as_json: bool) -> None:
+    """A benchmark's results, which hold for this machine only."""
+    show({"machine": machine()} | dict(tables), as_json=as_json)
+
+
+def show(parts: Mapping[str, Sequence[Row] | str], *, as_json: bool, digits: int = 3) -> None:
+    """Tables, and lines of text."""
     if as_json:
-        rounded = {
-            name: [{key: _rounded(value) for key, value in row.items()} for row in rows]
-            for name, rows in tables.items()
-        }
-        print(json.dumps({"machine": machine()} | rounded))
+        print(to_json(parts, digits))
         return
     console = Console(width=200)
-    console.print(machine(), markup=False, highlight=False)
-    for rows in filter(None, tables.values()):
-        is_text = {key: isinstance(value, str) for row in rows for key, value in row.items()}
-        table = Table(
-            *(Column(key, justify="left" if text else "right") for key, text in is_text.items()), box=box.SIMPLE_HEAD
-        )
-        for row in rows:
-            cells = (row.get(key, "") for key in is_text)
-            table.add_row(*(Text(f"{cell:.2f}" if isinstance(cell, float) else str(cell)) for cell in cells))
-        console.print(table)
+    for part in filter(None, parts.values()):
+        console.print(Text(part) if isinstance(part, str) else _table(part), soft_wrap=isinstance(part, str))
 
 
-def _rounded(value: str | float) -> str | float | None:
-    if isinstance(value, float):
-        return None if math.isnan(value) else round(value, 3)
-    return value
+def _table(rows: Sequence[Row]) -> Table:
+    is_text = {key: isinstance(value, str) for row in rows for key, value in row.items()}
+    table = Table(
+        *(Column(key, justify="left" if text else "right") for key, text in is_text.items()), box=box.SIMPLE_HEAD
+    )
+    for row in rows:
+        table.add_row(*(Text(cell_text(row.get(key, ""))) for key in is_text))
+    return table
+
+
+def cell_text(cell: str | float) -> str:
+    if isinstance(cell, float):
+        return "–" if math.isnan(cell) else f"{cell:.3f}" if 0 < abs(cell) < 0.1 else f"{cell:.2f}"
+    return str(cell)
+
+
+def to_json(value: object, digits: int = 3) -> str:
+    """What has no finite value is null."""
+
+    def rounded(value: object) -> object:
+        if isinstance(value, Mapping):
+            return {key: rounded(one) for key, one in value.items()}
+        if isinstance(value, list):
+            return list(map(rounded, value))
+        if isinstance(value, float):
+            return round(value, digits) if math.isfinite(value) else None
+        return value
+
+    return json.dumps(rounded(value))
+
+
+def progress_bars() -> Progress:
+    console = Console(stderr=True)
+    return Progress(console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[Path]:
+    """A place to write to, which becomes `path` only if the block ends well. So a file that exists is whole."""
+    partial = path.with_name(f".partial-{path.name}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield partial
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise SimulectError(f"Cannot write {path}: {error.strerror}. Check the folder and the disk's space.") from None
+
+
+def write_lines(path: Path, lines: Sequence[str]) -> None:
+    with writing(path) as partial:
+        partial.write_text("".join(f"{line}\n" for line in lines), "utf-8", newline="\n")

@@ -78,7 +78,7 @@ def test_references_as_windows_saves_them_read_like_clean_ones(recording):
         ("times.tsv", b"0,5\t4\n4\t8\n", "has the line '0,5 4'"),
         ("times.tsv", b"4\t4\n4\t8\n", "has the line '4 4'"),
         ("times.tsv", b"0\tinf\n4\t8\n", "has the line '0 inf'"),
-        ("en.txt", "größer\nzwei".encode("cp1252"), "is not UTF-8"),
+        ("en.txt", "größer\nzwei".encode("cp1252"), "is not text in UTF-8"),
     ],
 )
 def test_a_bad_reference_is_refused_with_the_cause(recording, file, content, cause):

@@ -1,0 +1,23 @@
+"""A lecture from the data folder's archive."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from protocol.errors import SimulectError
+from protocol.log import LectureLog
+from protocol.records import LectureRecord
+from protocol.settings import Settings
+
+
+@asynccontextmanager
+async def archived(settings: Settings, link: str) -> AsyncIterator[tuple[LectureLog, LectureRecord]]:
+    """By its join link or its code."""
+    code = link.partition("?")[0].partition("#")[0].strip().rstrip("/").rpartition("/")[2]
+    if settings.log_path.is_file():
+        async with LectureLog.open(settings.log_path) as log:
+            if record := await log.record(code):
+                yield log, record
+                return
+    raise SimulectError(
+        f"{settings.data} has no lecture with that code. Give the lecture's own link, and check --data."
+    )

@@ -1,0 +1,1 @@
+"""Speech translation corpora: reading the published ones, and building one from recordings."""

@@ -1,0 +1,1 @@
+"""How good a system is: automatic scores, reports, and judgements by people."""

@@ -1,0 +1,116 @@
+"""Hypotheses and references, as lines, subtitles or event logs."""
+
+import html
+import json
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import langcodes
+import pysubs2
+from pydantic import ValidationError
+
+from lab.samples import read_lines
+from lab.screen import Screen
+from protocol.errors import SimulectError
+from protocol.events import Seconds, Segment
+from protocol.files import read_text
+from protocol.languages import parse_language, word_gap
+from protocol.messages import first_fault
+
+SUBTITLES = (".srt", ".vtt")
+
+
+class TimedSegment(Segment):
+    at: Seconds | None = None  # When a viewer received it, since the audio began.
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    lines: list[str]
+    lined_up: bool = False  # Whether its lines may be the reference's.
+    screen: Screen | None = None  # If its words have times.
+
+
+def read_cues(path: Path) -> list[str]:
+    """The subtitles' texts, without markup."""
+    text = read_text(path)
+    try:
+        cues = sorted(pysubs2.SSAFile.from_string(text, format_=path.suffix.lower()[1:]), key=lambda cue: cue.start)
+    except (pysubs2.exceptions.Pysubs2Error, ValueError):
+        cues = []
+    if not cues and text.strip() not in ("", "WEBVTT"):
+        raise SimulectError(f"{path} has no subtitles. Save it as SRT or WebVTT, or name it .txt if it is plain text.")
+    return [" ".join(html.unescape(cue.plaintext).split()) for cue in cues]
+
+
+def read_sentences(path: Path) -> list[str]:
+    """Empty lines keep their places, but for those at the end."""
+    lines = read_cues(path) if path.suffix.lower() in SUBTITLES else [line.strip() for line in read_lines(path)]
+    while lines and not lines[-1]:
+        lines.pop()
+    return lines
+
+
+def read_references(paths: Sequence[Path]) -> list[list[str]]:
+    references = [read_sentences(path) for path in paths]
+    for path, lines in zip(paths, references, strict=True):
+        if not any(re.search(r"\w", line) for line in lines):
+            raise SimulectError(f"{path} has no words. Give a reference with a line for each segment.")
+        if len(lines) != len(references[0]):
+            raise SimulectError(
+                f"{path} has {len(lines)} lines, and {paths[0]} has {len(references[0])}. Give both the same lines."
+            )
+    return references
+
+
+def reference_language(given: str | None, path: Path, lines: Sequence[str]) -> str:
+    """As given, else as in `NAME.zh.txt` or `NAME.zh`, else Chinese or Japanese by the script. It may stay unknown."""
+    if given:
+        if not langcodes.tag_is_valid(language := parse_language(given)):
+            raise SimulectError(f"{given!r} is no language. Give a code such as de, or a name such as German.")
+        return language
+    text = re.sub(r"[\W\d]", "", "".join(lines))
+    kana, han = (len(re.findall(f"[{letters}]", text)) for letters in ("\u3040-\u30ff", "\u3400-\u9fff"))
+    if 4 * (kana + han) > len(text):
+        return "ja" if 10 * kana > han else "zh"
+    codes = [part for part in path.name.split(".")[1:] if re.fullmatch("[a-z]{2}", part)]
+    return next((code for code in reversed(codes) if langcodes.tag_is_valid(code)), "")
+
+
+def read_hypothesis(path: Path, language: str) -> Hypothesis:
+    lines = read_sentences(path)
+    if path.suffix.lower() == ".jsonl" or (lines and re.match(r'\{\s*"type"\s*:', lines[0])):
+        return replay(read_events(path), language, path)
+    return Hypothesis(lines, lined_up=path.suffix.lower() not in SUBTITLES)
+
+
+def read_events(path: Path) -> list[TimedSegment]:
+    events = []
+    for number, line in enumerate(read_lines(path), 1):
+        try:
+            if line.strip() and json.loads(line)["type"] == "segment":
+                events.append(TimedSegment.model_validate_json(line))
+        except (ValueError, KeyError, TypeError) as error:
+            cause = f" ({first_fault(error)})" if isinstance(error, ValidationError) else ""
+            raise SimulectError(f"{path}:{number}: this is not an event{cause}. See docs/evaluation.md.") from None
+    return events
+
+
+def replay(events: Sequence[TimedSegment], language: str, path: Path) -> Hypothesis:
+    """What a viewer of one language is left with."""
+    present = sorted({event.lang for event in events})
+    if language not in present and len(present) > (0 if language else 1):
+        raise SimulectError(f"{path} has events in {', '.join(present)}. Give the reference's language with --lang.")
+    return hypothesis_of((event for event in events if language in ("", event.lang)), language)
+
+
+def hypothesis_of(events: Iterable[TimedSegment], language: str) -> Hypothesis:
+    screen, timed = Screen(language=language), True
+    for event in events:
+        screen.show(event.segment, event.text, event.at or 0)
+        timed &= event.at is not None
+    segments = (screen.segments[number] for number in sorted(screen.segments))
+    lines = [word_gap(language).join(word.text for word in words) for words in segments]
+    return Hypothesis(lines, screen=screen if timed else None)
