@@ -2,25 +2,42 @@
 
 from collections.abc import Callable, Sequence
 
-from protocol.messages import Done, Finish, Polish, Results, Service
+from protocol.messages import Adapt, Cancel, Done, Failed, Finish, Open, Polish, Results, Service
 from protocol.settings import Settings
 from workers.runtime import Engine, Order, Reply
+from workers.text.polishing import Polisher
+from workers.text.rules import LANGUAGES
 
 
 class TextEngine:
     description, slots = "text", 1000
-    services = [Service(media="spoken", source=language, target=language) for language in ("de", "en")]
+    services = [Service(media="spoken", source=language, target=language) for language in LANGUAGES]
+
+    def __init__(self) -> None:
+        self._streams: dict[int, Polisher] = {}
 
     def reset(self) -> None:
-        pass
+        self._streams.clear()
 
     def turn(self, orders: Sequence[Order], reply: Callable[[Reply], None]) -> bool:
         for order in orders:
-            if isinstance(order, Polish):
-                segments = [one.model_copy(update={"times": []}) for one in order.segments]
-                reply(Results(stream=order.stream, segments=segments, finished=order.finished))
-            elif isinstance(order, Finish):
-                reply(Done(stream=order.stream))
+            if isinstance(order, Open):
+                self._streams[order.stream] = Polisher(order.source)
+            elif polisher := self._streams.get(order.stream):
+                match order:
+                    case Adapt():
+                        polisher.adapt(order.terms)
+                    case Polish():
+                        segments = [*map(polisher.polish, order.segments)]
+                        reply(Results(stream=order.stream, segments=segments, finished=order.finished))
+                    case Finish():
+                        del self._streams[order.stream]
+                        reply(Done(stream=order.stream))
+                    case Cancel():
+                        del self._streams[order.stream]
+                    case _:
+                        del self._streams[order.stream]
+                        reply(Failed(stream=order.stream, reason="this worker takes only spoken text"))
         return False
 
 
