@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from workers.terms.inflection import bases
-from workers.terms.lexicon import FUNCTION_WORD, ORDINARY, frequencies
+from workers.terms.lexicon import FUNCTION_WORD, ORDINARY, frequencies, word_list
 
 LINKS = {
     "de": ("s", "es", "n", "en", "e", "er", "ens"),
@@ -16,10 +16,7 @@ LINKS = {
 SHORTEST_PART, LONGEST_WORD = 3, 80
 _SURE_LENGTH = 6
 # Word lists have these from hyphenated and misspelled text, or as words with another meaning.
-_AFFIXES = frozenset(
-    "bar bare baren chen end ende enden ent ern ers ges haft heit ier ieren iert ing ion isch ische ischen keit lein "  # noqa: SIM905
-    "ler lich liche lichen los lose losen nen ner nis sam schaft sche schen sten ten ter tion tum ung ungen ver zer".split()
-)
+_AFFIXES = word_list("affixes")
 
 
 class Part(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
+from pathlib import Path
 
 # On the Zipf scale: the decimal logarithm of a word's count in a billion words.
 ORDINARY = 4.0
@@ -22,6 +23,16 @@ def frequencies(language: str, rare_too: bool = False) -> Mapping[str, float]:
     return words
 
 
-def zipf(word: str, language: str) -> float:
-    """0 for a word that is rarer than one in a million."""
-    return frequencies(language).get(word.casefold(), 0)
+def zipf(word: str, language: str, *, rare_too: bool = False) -> float:
+    """0 for a word that is rarer than one in a million, or with `rare_too` than one in a hundred million."""
+    return (frequencies(language, True) if rare_too else frequencies(language)).get(word.casefold(), 0)
+
+
+@cache
+def word_list(name: str) -> frozenset[str]:
+    """One of the lists in `words/`."""
+    return frozenset(Path(__file__).with_name("words").joinpath(f"{name}.txt").read_text("utf-8").split())
+
+
+def is_given_name(word: str) -> bool:
+    return word.partition("-")[0] in word_list("given-names")

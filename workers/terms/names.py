@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import regex
 
-from workers.terms.lexicon import FUNCTION_WORD, zipf
+from workers.terms.lexicon import FUNCTION_WORD, is_given_name, zipf
 
 _TITLE = (
     r"(?:(?:Univ|Jun|Priv|Dipl)\.-\p{Lu}\p{Ll}+\.|(?:Prof|Dr|Dres|Mr|Mrs|Ms|Mx|Mme|Mlle|Dott|Sra?)\b\.?(?:-Ing\.)?"
     r"(?: (?:med|phil|jur|habil|rer|nat|pol|h|c)\.)*"
-    r"|(?:[Pp]rofess(?:or(?:in|a|essa|e)?|eure?)|Doktorin|Doktor|[Dd]octor|Herrn?|Frau|Mister|Miss|Sir|Dame(?= \S+ \p{Lu})"
+    r"|(?:[Pp]rofess(?:or(?:in|a|essa|e)?|eure?)|Doktorin|Doktor|[Dd]octor|Herrn?|Frau|Mister|Miss|Sir"
     r"|Madame?|Monsieur|Señora?|Signor[ae]?)\b)"
 )
 _TITLES = regex.compile(rf"(?<![\w-]){_TITLE}(?: ?{_TITLE})*")
@@ -25,15 +25,6 @@ _OFFICE = regex.compile(
 )
 _GERMAN_NOUN = regex.compile(r".{3,}(?:ung|heit|keit|schaft|ion|tät|ik|ie|ismus|nis|ment)(?:en|n|se|e)?")
 _DETERMINER = regex.compile(r"(?i)\b(?:[dms]?ein|kein|ihr|unser|jed|dies|d(?=ie|e[rmn]))(?:ie|e[rmn]?)? $")
-# Most given names are about as common in English as in German. These are not.
-_GERMAN_GIVEN_NAME = regex.compile(
-    r"Andreas|Anja|Bernd|Bernhard|Birgit|Brigitte|Christiane|Christoph|Dieter|Dirk|Elisabeth|Elke|Ernst|Florian|Franz"
-    r"|Franziska|Friedrich|Fritz|Georg|Gerd|Gerhard|Gisela|Günth?er|Hans|Harald|Heike|Heiko|Heinrich|Heinz|Helga|Helmut"
-    r"|Hermann|Holger|Horst|Jens|Joachim|Jochen|Johann(?:es|a)?|Jörg|Josef|Jürgen|Karin|Karl|Katharina|Katja|Katrin"
-    r"|Kerstin|Klaus|Ludwig|Lukas|Manfred|Markus|Matthias|Monika|Norbert|Otto|Petra|Rainer|Ralf|Renate|Rolf|Rudolf"
-    r"|Sabine|Silke|Stefan(?:ie)?|Stephan|Susanne|Sven|Th?orsten|Tobias|Ulrich|Ulrike|Ursula|Ute|Uwe|Volker|Werner"
-    r"|Wilhelm|Wolfgang"
-)
 _MOST_WORDS = 3
 
 
@@ -80,8 +71,8 @@ def _continues(previous: str, following: regex.Match[str], language: str) -> boo
         return False
     if language != "de" or following["initials"]:
         return True
-    is_given_name = _GERMAN_GIVEN_NAME.fullmatch(previous.split("-")[0]) or not _is_german(previous)
-    return bool(is_given_name) and not _is_noun(word) and bool(zipf(previous, "de") or not _is_german(word))
+    may_be_given = is_given_name(previous) or not _is_german(previous)
+    return may_be_given and not _is_noun(word) and bool(zipf(previous, "de") or not _is_german(word))
 
 
 def _is_german(word: str) -> bool:

@@ -1,0 +1,144 @@
+"""Terms of several words: names, and phrases that a document keeps using."""
+
+from collections.abc import Iterator, Sequence
+
+import regex
+
+from workers.terms import compounds
+from workers.terms.lexicon import ORDINARY, is_given_name, word_list, zipf
+from workers.terms.usage import Usage, Word
+
+_LONGEST_NAME, _LONGEST_PHRASE = 7, 4
+_PARTICLES = {"von", "van", "de", "der", "den", "di", "da", "del", "la"}
+_INSTITUTION = regex.compile(
+    r"Univers\w+|Institut\w*|Hochschule|Fa[ck]ult\w+|Fo[nu]\w*da[tz]ion\w*|Stiftung|Laborator\w+|Labs?|Cent(?:er|re)"
+    r"|College|School|Academy|Akademie|[CK]onsortium|Association|Society|Organi[sz]ation|Group|Gesellschaft"
+)
+_ADJECTIVE = regex.compile(
+    r".{2,}(?:sch|lich|ig|al|iv|ell|är|ar|nd|ert|et|en|it|ex|ph|kt|nt|os|ös|frei|ret|b[eu]rg)(?:e|e[mnrs])"
+)
+
+
+def capitalised_runs(words: Sequence[Word], usage: Usage) -> Iterator[Sequence[Word]]:
+    """Neighbours with capitals, with the small words that stand inside the names of people and institutions."""
+    run: list[Word] = []
+    for word, following in zip(words, [*words[1:], None], strict=False):
+        is_capital = word.text[0].isupper() and len(word.text) > 1 and not usage.is_general(word.text)
+        is_link = (
+            run
+            and following
+            and following.follows
+            and (following.text[0].isupper() or following.text in _PARTICLES)
+            and (
+                (word.text in ("of", "for", "für") and _INSTITUTION.fullmatch(run[-1].text))
+                or (word.text in _PARTICLES and is_given_name(run[0].text) and len(run) < 3)
+            )
+        )
+        if run and not (word.follows and (is_capital or is_link)):
+            yield from _trimmed(run)
+            run, is_link = [], False
+        if is_capital or is_link:
+            run.append(word)
+    yield from _trimmed(run)
+
+
+def _trimmed(run: list[Word]) -> Iterator[Sequence[Word]]:
+    while run and run[-1].text.islower():
+        run.pop()
+    if 1 < len(run) <= _LONGEST_NAME:
+        yield run
+
+
+def person_in(run: Sequence[Word], usage: Usage) -> list[str]:
+    """The words of a person's name that end or make up the run, if any."""
+    texts = [word.text for word in run]
+    if is_institution(texts) or not all(text.islower() or _is_plain(text) for text in texts):
+        return []
+    for start, text in enumerate(texts[:-1]):
+        if is_given_name(text):
+            end = start + 2
+            while end < len(texts) and (is_given_name(texts[end - 1]) or texts[end - 1].islower()):
+                end += 1
+            return [] if usage.counts[texts[end - 1].lower()] > 2 else texts[start:end]
+    are_names = all(usage.is_name_like(part) for text in texts for part in text.split("-")) or (
+        usage.language != "de"
+        and any(usage.frequency(text) < 2 and usage.is_name_like(text) for text in texts)
+        and all(zipf(text, usage.language) < ORDINARY and not usage.counts[text.lower()] for text in texts)
+    )
+    is_german = usage.language == "de" and any(len(text) > 11 or _ADJECTIVE.fullmatch(text) for text in texts)
+    return texts if len(texts) <= 3 and are_names and not is_german and not any(map(_is_compound, texts)) else []
+
+
+def _is_plain(word: str) -> bool:
+    return bool(regex.fullmatch(r"(?:Mc|Mac|Le|De|[OD]')?\p{Lu}\p{Ll}+(?:-\p{L}\p{Ll}+)*", word))
+
+
+def _is_compound(word: str) -> bool:
+    return len(word) > 9 and len(compounds.split(word)) > 1
+
+
+def is_institution(texts: Sequence[str]) -> bool:
+    return any(map(_INSTITUTION.fullmatch, texts))
+
+
+def is_foreign(texts: Sequence[str], usage: Usage) -> bool:
+    """Whether these are English words in a text of another language, as "Deep Learning" is in a German one."""
+    leads = [zipf(text, "en", rare_too=True) - zipf(text, usage.language, rare_too=True) for text in texts]
+    return usage.language != "en" and min(leads) > 0 and max(leads) > 0.5
+
+
+def spelled_out(words: Sequence[Word], end: int) -> Sequence[Word]:
+    """The words before a bracketed acronym whose initials it is made of."""
+    initials = "".join(filter(str.isupper, words[end].text)).lower()
+    for start in range(end - 2, max(-1, end - _LONGEST_NAME - 1), -1):
+        if not words[start + 1].follows:
+            break
+        parts = [part for word in words[start:end] for part in word.text.split("-")]
+        if initials in ("".join(part[0] for part in parts if len(part) > shortest).lower() for shortest in (0, 3)):
+            return words[start:end] if len(parts[0]) > 2 and parts[0].lower() not in word_list("general") else []
+    return []
+
+
+def noun_phrases(words: Sequence[Word], usage: Usage) -> Iterator[Sequence[Word]]:
+    """What has the shape of a noun phrase. Without a tagger, only its count can tell whether it is one."""
+    for end, last in enumerate(words, 1):
+        if not _is_content(last, usage) or not _may_end(last.text, usage):
+            continue
+        for start in range(end - 2, max(-1, end - _LONGEST_PHRASE - 1), -1):
+            first = words[start]
+            if not words[start + 1].follows or not _is_content(first, usage):
+                break
+            if usage.language == "de" and not (_ADJECTIVE.fullmatch(first.text) and _is_adjective(first)):
+                break
+            if usage.language != "en" or not regex.search(r"[^siu']s$|ly$", first.text):
+                yield words[start:end]
+
+
+def _is_content(word: Word, usage: Usage) -> bool:
+    is_word = word.text[0].isalpha() and (len(word.text) > 2 or (word.text.isupper() and len(word.text) == 2))
+    return is_word and not (word.in_formula or word.is_cited or usage.is_general(word.text))
+
+
+def _may_end(word: str, usage: Usage) -> bool:
+    if usage.language == "de":
+        return word[0].isupper() and not word.isupper()
+    return usage.language != "en" or not regex.search(r"(?:[^e]ed|ly|ous|ful|ical|ional|able)$|-\p{Ll}+$", word)
+
+
+def _is_adjective(word: Word) -> bool:
+    if word.text.endswith(("berger", "burger")):
+        return True
+    is_common_verb = word.text.endswith("en") and zipf(word.text, "de") >= ORDINARY + 0.5  # "finden" ends alike.
+    return not is_common_verb and (word.text.islower() or not word.is_free)
+
+
+def is_plainly_adjective(word: str) -> bool:
+    """Of a German word, whatever its case."""
+    return bool(regex.search(r".{3}(?:ische|liche|nale|morphe|bare)[mnrs]?$", word))
+
+
+def is_noun_phrase(text: str, usage: Usage) -> bool:
+    """By how a long English text uses its first and last word."""
+    first, *_, last = text.split()
+    is_verb = usage.verbs[first] > 0.25 * usage.counts[first] and not first.isupper()
+    return last.lower() in usage.nouns and not is_verb
