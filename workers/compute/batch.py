@@ -30,6 +30,11 @@ class Span(NamedTuple):
     source_slot: int = 0  # The encoded audio, which an encoder writes and a decoder attends to.
     source_length: int = 0
 
+    @classmethod
+    def of_window(cls, slot: int, start: int, end: int) -> "Span":
+        """For a pass that returns a row for each new position."""
+        return cls(slot, start, end, wanted=end - start)
+
 
 class Slots(Protocol):
     """Some slots of any cache. They are read aligned at their ends, with zeros before their beginnings."""

@@ -44,6 +44,8 @@ def bucket(count: int) -> int:
 class PaddedDevice(Device):
     """Lays batches out for a GPU. The layout works on any device, which is how it is tested without one."""
 
+    wide_rows = 512
+
     def __init__(self, name: str, where: torch.device, dtype: torch.dtype) -> None:
         super().__init__(name, dtype)
         self.where = where

@@ -21,11 +21,14 @@ Rows = NDArray[Any]
 # One pass through a model: from a row for each new position to a row for each wanted one.
 Pass = Callable[[Sequence[Group], Tensor], Tensor]
 _HAS_BF16, _MANY_ROWS = bool(torch.cpu.get_capabilities().get("avx512_bf16")), 64
+_MOST_APPLIED = 1024
 _MEMORY_SHARE = 0.7  # The rest is for a pass's own values.
 
 
 class Device:
     """A CPU. Nothing is padded, and caches are read in place."""
+
+    wide_rows = 4  # How many to take at a time where a row swells to half a megabyte, so that they stay in cache.
 
     def __init__(self, name: str, dtype: torch.dtype = torch.float32, linear: type[Linear] = Linear) -> None:
         self.name, self.dtype, self.linear = name, dtype, linear
@@ -62,6 +65,13 @@ class Device:
 
     def _free_bytes(self) -> int:
         return psutil.virtual_memory().available
+
+    def apply(self, model_pass: Pass, rows: Rows) -> Rows:
+        """For a pass that takes each row by itself, and uses no cache."""
+        parts = [rows[at : at + _MOST_APPLIED] for at in range(0, len(rows), _MOST_APPLIED)]
+        return np.concatenate(
+            [self.run(model_pass, [Span.of_window(0, 0, len(part))], [part], _MOST_APPLIED)[0] for part in parts]
+        )
 
     @torch.inference_mode()
     def run(self, model_pass: Pass, spans: Sequence[Span], inputs: Sequence[Rows], limit: int) -> list[Rows]:

@@ -39,16 +39,21 @@ class Weights:
     def placed(self, name: str) -> Tensor:
         return self.device.place(self[name])
 
+    def has(self, name: str) -> bool:
+        return self.prefix + name in self.names
+
+    def bias(self, layer: str, outputs: int | None = None) -> Tensor:
+        """Zeros for a layer that has none."""
+        name = f"{layer}.bias"
+        return self[name] if self.has(name) else torch.zeros(outputs or len(self[f"{layer}.weight"]))
+
     def norm(self, name: str) -> Norm:
         return Norm(self.placed(f"{name}.weight"), self.placed(f"{name}.bias"))
 
     def linear(self, *names: str, norm: str | None = None, scale: float = 1.0) -> Linear:
         """One layer that gives the named layers' outputs side by side, times `scale`, after an optional norm."""
         matrices = [self[f"{name}.weight"].flatten(1) for name in names]
-        biases = [
-            self[f"{name}.bias"] if f"{self.prefix}{name}.bias" in self.names else torch.zeros(len(matrix))
-            for name, matrix in zip(names, matrices, strict=True)
-        ]
+        biases = [self.bias(name, len(matrix)) for name, matrix in zip(names, matrices, strict=True)]
         weight, bias = matrices[0] if len(names) == 1 else torch.cat(matrices), torch.cat(biases)
         if scale != 1.0:
             weight, bias = weight * scale, bias * scale

@@ -122,7 +122,7 @@ class _Convolution:
         self.output = own.linear("pointwise_conv2")
         gain = own["norm.weight"] / (own["norm.running_var"] + 1e-5).sqrt()
         self._taps = device.place(own["depthwise_conv.weight"][:, 0].T * gain).unbind()
-        self._bias = device.place((own["depthwise_conv.bias"] - own["norm.running_mean"]) * gain + own["norm.bias"])
+        self._bias = device.place((own.bias("depthwise_conv") - own["norm.running_mean"]) * gain + own["norm.bias"])
         self._cache = device.cache("states", WINDOW_FRAMES, len(gain))
 
     def __call__(self, groups: Sequence[Group], rows: Tensor) -> Tensor:

@@ -1,0 +1,190 @@
+"""The policy for one lecture: audio in, numbered segments out.
+
+Words come with their times, so a segment's end costs no encoding, and the window rolls on regardless of segments.
+Each step encodes the window's end again, and decodes all that follows the last committed word.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from protocol.messages import Open, Results
+from protocol.pcm import WORKER_FORMAT
+from protocol.terms import Term
+from workers.recognition.captions import TimedCaptions
+from workers.recognition.model import Decode, Place, Recogniser, Rows, Word
+from workers.recognition.pace import Pace
+from workers.recognition.revision import Reviser
+from workers.recognition.sentence import MARKS, Sentence
+from workers.streaming.bias import Bias
+from workers.streaming.model import WINDOW_FRAMES, Encode
+from workers.streaming.tape import LEAD_FRAMES, PAUSE_FRAMES, TAIL_FRAMES, Detector, Tape
+from workers.streaming.work import SlotPool
+
+_LEAST_FRAMES, _LEAST_SPEECH_FRAMES = 8, 4
+_ROLL_FRAMES = 250  # A window this long moves on, and keeps some committed speech as context.
+_LEAST_KEPT_FRAMES, _MOST_KEPT_FRAMES = 40, 70
+_UNHEARD_FRAMES, _WORDLESS_FRAMES = 22, 50
+_SURE_SPEECH_FRAMES, _NOISE_SCORE = 25, -0.15
+
+
+class Listener:
+    def __init__(self, stream: Open, model: Recogniser, pace: Pace, slots: SlotPool, detector: Detector) -> None:
+        self.source, self._model, self._pace = stream.source, model, pace
+        self._slots, self._slot = slots, slots.take()
+        self._tape, self._captions = Tape(detector), TimedCaptions(stream)
+        self._reviser = Reviser(model, pace, self.source)
+        self._sentence, self._place = Sentence(self.source, 0, model.bare), Place(0)
+        self._rows: Rows = np.empty((0, 0), np.float32)  # The window, as far as it has been encoded.
+        self._end = 0  # The window's end at this step.
+        self._whole = False  # Whether no more speech will follow in the window.
+        self._stepped = 0  # How far the tape has been looked at.
+        self._finishing = False
+        self.done = False
+
+    def hear(self, pcm: bytes) -> None:
+        self._tape.add(pcm)
+        self._captions.heard_seconds += WORKER_FORMAT.seconds(len(pcm))
+
+    def finish(self) -> None:
+        self._tape.fill_last_frame()
+        self._finishing = True
+
+    def retarget(self, targets: Sequence[str]) -> None:
+        """There is only the transcript."""
+
+    def adapt(self, terms: Sequence[Term]) -> None:
+        self._reviser.bias = Bias(terms, self.source)
+
+    def take_results(self) -> list[Results]:
+        return self._captions.take()
+
+    def close(self) -> None:
+        self._slots.give_back(self._slot)
+
+    @property
+    def due(self) -> bool:
+        return self._finishing or self._tape.received - self._stepped >= self._pace.step
+
+    @property
+    def has_news(self) -> bool:
+        return self._finishing or self._tape.received > self._stepped
+
+    def begin_step(self) -> Encode | None:
+        """What to encode, unless the step is over already."""
+        tape = self._tape
+        tape.judge()
+        if not len(self._rows) and not self._sentence.tokens and self._place.frame == tape.first:
+            self._start_afresh(max(tape.first, tape.first_speech(tape.first) - LEAD_FRAMES))
+            self._captions.silence(tape.first)
+        horizon = self._stepped = min(tape.end, tape.first + WINDOW_FRAMES)
+        last = self._finishing and horizon == tape.end
+        if not (speech := tape.speech(tape.first, horizon)):
+            if last or horizon - tape.first > PAUSE_FRAMES:
+                self._conclude(tape.first)
+                self.done = last
+            return None
+        pause = next((a for a, b in pairwise([*speech, horizon]) if b - a > PAUSE_FRAMES), None)
+        self._whole = last or pause is not None
+        encoded = tape.first + len(self._rows)
+        self._end = max(encoded, min(horizon, (speech[-1] if pause is None else pause) + TAIL_FRAMES))
+        too_little = self._end - tape.first < _LEAST_FRAMES or len(speech) < _LEAST_SPEECH_FRAMES
+        if self._end > encoded and (self._whole or not too_little):
+            self._rows = self._rows[: max(0, len(self._rows) - self._pace.context)]
+            return Encode(self._slot, self._slot, tape.samples(tape.first, self._end), len(self._rows))
+        if self._whole:
+            self.end_step(self._model.decode([self._decoding()])[0])
+        return None
+
+    def take_rows(self, rows: Rows) -> Decode:
+        self._rows = np.concatenate([self._rows, rows]) if len(self._rows) else rows
+        return self._decoding()
+
+    def end_step(self, words: list[Word]) -> None:
+        tape, end = self._tape, self._end
+        settled = end if self._whole else end - self._pace.context
+        if self._is_noise(words):
+            words = []
+        if gap := self._first_gap(words, settled):
+            self._mend(words, *gap)
+            return
+        words = self._cut_sentences(self._revised(words))
+        if self._whole:
+            self._commit(words)
+            self._conclude(end)
+            return
+        # A word is complete only once the next has begun. Those after a likely end of the segment must wait for it.
+        ending = self._sentence.first_end(words)
+        count = sum(word.start < settled for word in words[1:ending])
+        while count and words[count - 1].joined:
+            count -= 1
+        self._commit(words[:count])
+        if self._stepped == tape.end:
+            draft = words[count:ending]
+            if draft and not ending and (text := draft[-1].text.rstrip(MARKS)) and end == tape.end:
+                draft[-1] = draft[-1]._replace(text=text)
+            self._sentence.show(draft, end + (end < tape.end) * self._pace.reach, self._pace, ending=bool(ending))
+            self._captions.show(self._sentence, end, final=False)
+        if end - tape.first >= _ROLL_FRAMES:
+            frame = int(self._place.frame)
+            self._move_window(tape.quietest(frame - _MOST_KEPT_FRAMES, frame - _LEAST_KEPT_FRAMES, reach=2))
+
+    def _decoding(self) -> Decode:
+        return Decode(self._rows, self._tape.first, self._place, self.source)
+
+    def _revised(self, words: Sequence[Word]) -> list[Word]:
+        return self._reviser.revise(self._decoding(), words, self._sentence)
+
+    def _is_noise(self, words: Sequence[Word]) -> bool:
+        """True for the model's unsure guess at a short sound, such as a sneeze. The fewer words, the surer."""
+        if self._sentence.tokens or len(self._tape.speech(self._tape.first, self._end)) >= _SURE_SPEECH_FRAMES:
+            return False
+        return sum(word.score for word in words) < _NOISE_SCORE * len({word.text for word in words}) ** 2
+
+    def _first_gap(self, words: Sequence[Word], settled: int) -> tuple[int, int, int] | None:
+        """How many words come before the first long stretch that has none, and its start and end."""
+        starts = [self._place.frame, *(word.after.frame for word in words)]
+        for count, (start, end) in enumerate(zip(starts, [*(word.start for word in words), settled], strict=True)):
+            start, end = int(start), min(int(end), settled)
+            if end - start >= _WORDLESS_FRAMES or len(self._tape.speech(start, end)) >= _UNHEARD_FRAMES:
+                return count, start, end
+        return None
+
+    def _mend(self, words: list[Word], count: int, start: int, end: int) -> None:
+        """Parakeet can fall silent at a new voice or language. What it has left out gets a window of its own."""
+        self._commit(self._cut_sentences(self._revised(words[:count])))
+        self._conclude(start if start > self._tape.first else max(start + 1, end - LEAD_FRAMES))
+
+    def _cut_sentences(self, words: list[Word]) -> list[Word]:
+        """Make final those that have surely ended, and return the words after them."""
+        while (count := self._sentence.first_end(words)) and self._sentence.is_confirmed(words[count], self._end):
+            earliest = max(int(words[count - 1].end) - 1, self._tape.first, self._sentence.start)
+            self._commit(words[:count])
+            self._end_sentence(self._tape.quietest(earliest, max(earliest, int(words[count].start))))
+            words = words[count:]
+        return words
+
+    def _commit(self, words: Sequence[Word]) -> None:
+        if words:
+            sentence, self._place = self._sentence, words[-1].after
+            sentence.fixed += words
+            sentence.draft = [word for word in sentence.draft if word.start + word.end > 2 * words[-1].end]
+
+    def _end_sentence(self, frame: int) -> None:
+        self._sentence.draft = []
+        self._captions.show(self._sentence, frame, final=True)
+        self._sentence = Sentence(self.source, frame, self._model.bare)
+
+    def _conclude(self, frame: int) -> None:
+        frame = max(frame, self._sentence.start)
+        self._end_sentence(frame)
+        self._start_afresh(frame)
+
+    def _start_afresh(self, frame: int) -> None:
+        self._move_window(frame)
+        self._sentence.start, self._place, self._stepped = frame, Place(frame), frame
+
+    def _move_window(self, first: int) -> None:
+        self._tape.forget(first)
+        self._rows = self._rows[:0]
