@@ -1,22 +1,22 @@
 """Segments as a command's results."""
 
 import os
-from typing import Literal, TextIO
+from typing import TextIO
 
 from protocol.errors import SimulectError
 from protocol.events import Segment
-
-Format = Literal["txt", "srt", "vtt", "jsonl"]
+from protocol.exports import Format as Format
+from protocol.exports import Manuscript, export
 
 
 class Output:
     """Writes the segments of one or more languages, each of which has a column number."""
 
-    def __init__(self, stream: TextIO, output_format: Format, columns: int = 1) -> None:
-        self._stream, self._format, self._columns = stream, output_format, columns
-        self._waiting: dict[tuple[int, int], Segment] = {}
+    def __init__(self, stream: TextIO, output_format: Format, columns: int = 1, title: str = "") -> None:
+        """Only the printable page has a title."""
+        self._stream, self._format, self._columns, self._title = stream, output_format, columns, title
+        self._finals: dict[int, Segment] = {}  # By their place in the output. Those written as text are dropped.
         self._written = 0
-        self._finals: list[Segment] = []
 
     def ready(self) -> None:
         if self._format == "jsonl":
@@ -27,22 +27,19 @@ class Output:
 
     def show(self, segment: Segment, column: int = 0) -> None:
         """An event is written at once. Text waits for the final segments before it, which may be filled in late."""
+        place = segment.segment * self._columns + column
         if self._format == "jsonl":
-            self.line(segment.model_dump_json())
-        elif segment.final:
-            self._waiting[segment.segment, column] = segment
-            while following := self._waiting.pop(divmod(self._written, self._columns), None):
+            self._write(export(Manuscript([segment]), "jsonl"))
+        elif segment.final and place >= self._written:
+            self._finals[place] = segment
+            while self._format == "txt" and (following := self._finals.pop(self._written, None)):
                 self._written += 1
-                if self._format != "txt":
-                    self._finals.append(following)
-                elif following.text.strip():
-                    self.line(" ".join(following.text.split()))
+                self._write(export(Manuscript([following]), "txt"))
 
     def finish(self) -> None:
-        if self._format == "srt" or self._format == "vtt":
-            from protocol.subtitles import subtitle_file
-
-            self._write(subtitle_file(self._finals, self._format))
+        if self._format not in ("txt", "jsonl"):
+            finals = [self._finals[place] for place in sorted(self._finals)]
+            self._write(export(Manuscript(finals, self._title), self._format))
 
     def _write(self, text: str) -> None:
         try:

@@ -1,63 +1,87 @@
 """The display's web interface."""
 
-import asyncio
-from contextlib import suppress
 from pathlib import Path
 
-from fastapi import FastAPI, Request, Response, WebSocket, WebSocketDisconnect
+from fastapi import FastAPI, Request, Response, WebSocket
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, RedirectResponse
+from starlette.datastructures import MutableHeaders
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from display.archive import archive_routes
 from display.audience import Audience
-from display.channel import Channel
+from display.course_routes import course_routes
+from display.courses import Courses
+from display.search import Search
+from display.viewers import serve_viewer
 from protocol.codes import normal_code
-from protocol.errors import SimulectError
-from protocol.log import LectureLog
-from protocol.messages import FROM_VIEWER, JOIN_PATH, VIEWER_PATH, Refusal
+from protocol.errors import NotFound, SimulectError
+from protocol.languages import parse_language
+from protocol.log import LectureLog, LogError
+from protocol.messages import JOIN_PATH, VIEWER_PATH
 from protocol.settings import Settings
-from protocol.tasks import first_to_end
-from protocol.web import GREETING_SECONDS, Pages, incoming
+from protocol.web import PAGE_HEADERS, Pages
 
 
 def add_display(app: FastAPI, audience: Audience, log: LectureLog, settings: Settings) -> None:
     """This takes every path that is left, so add it last."""
-    pages = Pages(Path(__file__).with_name("pages"))
-
-    @app.get(JOIN_PATH + "/{code}")
-    async def lecture_page(request: Request) -> Response:
-        return await pages.get_response("lecture.html", request.scope)
+    courses = Courses(log)
+    parse_language("en")  # Its tables load now, not while the first viewer waits.
 
     @app.websocket(VIEWER_PATH)
     async def viewer(socket: WebSocket) -> None:
-        await socket.accept()
-        with suppress(WebSocketDisconnect, TimeoutError):
-            try:
-                await _serve(socket, audience)
-            except SimulectError as error:
-                await socket.send_text(Refusal(message=str(error)).model_dump_json())
-            await socket.close()
+        await serve_viewer(socket, audience, courses)
 
     app.router.add_websocket_route("/{path:path}", WebSocket.close)  # Pages would answer with a traceback.
-    app.mount("/", pages)
+    app.mount("/", GZipMiddleware(_unstored(_site(courses, log, settings)), compresslevel=6))
 
 
-async def _serve(socket: WebSocket, audience: Audience) -> None:
-    messages = incoming(socket)
-    watch = FROM_VIEWER.parse(await asyncio.wait_for(anext(messages), GREETING_SECONDS))
+def _site(courses: Courses, log: LectureLog, settings: Settings) -> FastAPI:
+    site, pages = FastAPI(openapi_url=None), Pages(Path(__file__).with_name("pages"))
+    site.add_exception_handler(SimulectError, _refuse)
+    site.add_exception_handler(RequestValidationError, _refuse)
 
-    async def listen() -> None:
-        await anext(messages)
-        raise SimulectError("A viewer sends one message only. Connect again to change the language.")
+    @site.get("/operator.json")
+    async def operator() -> dict[str, str | None]:
+        return {"privacy_url": settings.privacy_url}
 
-    async with audience.join(normal_code(watch.code), watch.lang) as channel:
-        await first_to_end(listen(), _send(socket, channel, watch.after))
+    @site.api_route(JOIN_PATH + "/{code}", methods=["GET", "HEAD"])
+    async def page(request: Request, code: str, view: str = "") -> Response:
+        is_course = await courses.linked(code) is not None
+        name = "screen" if view in ("projector", "overlay") else "course" if is_course else "lecture"
+        # One address may come to serve another page, which a browser's question about its copy would not notice.
+        return await pages.get_response(f"{name}.html", {**request.scope, "headers": []})
+
+    @site.get(JOIN_PATH + "/{code}/")
+    async def page_with_slash(request: Request, code: str) -> Response:
+        return RedirectResponse(f"../{normal_code(code)}?{request.url.query}".rstrip("?"))
+
+    site.include_router(archive_routes(log, settings.data), prefix=JOIN_PATH + "/{code}")
+    site.include_router(course_routes(courses, Search(log)), prefix=JOIN_PATH + "/{code}")
+    site.mount("/", pages)
+    return site
 
 
-async def _send(socket: WebSocket, channel: Channel, cursor: int) -> None:
-    while True:
-        changed, ended = channel.changed, channel.ended
-        # The end is repeated for one who has seen it, who would otherwise take the close for a fault.
-        messages, cursor = channel.after(min(cursor, channel.cursor - ended)), channel.cursor
-        for message in messages:
-            await socket.send_text(message)
-        if ended:
-            return
-        await changed.wait()
+async def _refuse(_: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        fault = error.errors()[0]
+        return JSONResponse({"detail": f"Check {fault['loc'][-1]}: {fault['msg']}."}, 422)
+    if isinstance(error, LogError):  # Its own words name the operator's files.
+        return JSONResponse({"detail": "The server cannot use its lecture log. Try again later."}, 503)
+    return JSONResponse({"detail": str(error)}, 404 if isinstance(error, NotFound) else 422)
+
+
+def _unstored(app: ASGIApp) -> ASGIApp:
+    """Only the pages' own files may be cached. All else may be erased at any moment."""
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                for name, value in (PAGE_HEADERS | {"Cache-Control": "no-store", "X-Robots-Tag": "noindex"}).items():
+                    MutableHeaders(scope=message).setdefault(name, value)
+            await send(message)
+
+        await app(scope, receive, send_guarded)
+
+    return guarded

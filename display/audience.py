@@ -8,8 +8,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppres
 from dataclasses import dataclass
 
 from display.channel import Channel
-from protocol.errors import SimulectError
-from protocol.languages import require_served
+from display.refusals import UnknownCode, require_shown
 from protocol.log import LectureLog, LogError
 from protocol.tasks import alongside
 
@@ -39,8 +38,8 @@ class Audience:
         return alongside(self._report())
 
     @asynccontextmanager
-    async def join(self, code: str, language: str | None) -> AsyncIterator[Channel]:
-        """With no language, the channel has only the lecture's status."""
+    async def join(self, code: str, language: str | None, *, counted: bool = True) -> AsyncIterator[Channel]:
+        """With no language, the channel has only the lecture's status and slides."""
         key = (code, language or "")
         if key not in self._watched:
             channel, loaded = Channel(), asyncio.Event()
@@ -50,9 +49,9 @@ class Audience:
         try:
             await watched.loaded.wait()
             _check(watched.channel, language)
-            admitted = True
-            watched.viewers += 1
-            if watched.viewers == 1:
+            admitted = counted
+            watched.viewers += admitted
+            if admitted and watched.viewers == 1:
                 self._new_channel.set()
             yield watched.channel
         finally:
@@ -63,7 +62,7 @@ class Audience:
                 await asyncio.wait([watched.follower])
 
     async def _follow(self, code: str, language: str, channel: Channel, loaded: asyncio.Event) -> None:
-        while not channel.ended:
+        while not channel.removed:
             change = self._log.next_change(code)
             try:
                 channel.add(await self._log.read(code, language, channel.cursor))
@@ -77,7 +76,11 @@ class Audience:
     async def _report(self) -> None:
         while True:
             self._new_channel.clear()
-            counts = {key: one.viewers for key, one in self._watched.items() if key[1] and one.viewers}
+            counts = {
+                key: one.viewers
+                for key, one in self._watched.items()
+                if key[1] and one.viewers and not one.channel.ended
+            }
             if counts:
                 with suppress(LogError):  # The mediator reports a log that cannot be written.
                     await self._log.report_viewers(self._name, counts, _COUNT_VALID_SECONDS)
@@ -88,6 +91,6 @@ class Audience:
 
 def _check(channel: Channel, language: str | None) -> None:
     if not channel.status:
-        raise SimulectError("No lecture has this code. Check it against the lecturer's screen.")
-    if language and not channel.has_text:
-        require_served(language, (one.code for one in channel.status.languages), "This lecture is not shown in {}")
+        raise UnknownCode
+    if language and not channel.has_text and not channel.removed:
+        require_shown(language, channel.status)

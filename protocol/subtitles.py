@@ -2,8 +2,9 @@
 
 import html
 import math
+import re
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import accumulate, pairwise
 from typing import Literal
 
@@ -12,20 +13,29 @@ import pysubs2
 from protocol.events import Segment
 
 LINE_CHARACTERS, CUE_LINES = 42, 2
+_CHARACTER_MILLISECONDS, _SHORTEST_MILLISECONDS = 65, 1000  # About 15 characters a second are easy to read.
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def subtitle_file(segments: Iterable[Segment], file_format: Literal["srt", "vtt"]) -> str:
-    subtitles = pysubs2.SSAFile()
+    subtitles, free = pysubs2.SSAFile(), 0
     for segment in segments:
-        for start, end, lines in _cues(segment):
-            text = r"\N".join(_literal(line, file_format) for line in lines)
-            subtitles.append(pysubs2.SSAEvent(round(1000 * start), round(1000 * end), text))
+        if cues := _cues(one_line(segment.text)):
+            times = _times(segment, cues, free)
+            for (start, end), lines in zip(pairwise(times), cues, strict=True):
+                text = r"\N".join(_literal(line, file_format) for line in lines)
+                subtitles.append(pysubs2.SSAEvent(start, end, text))
+            free = times[-1]
     return subtitles.to_string(file_format)
 
 
-def _cues(segment: Segment) -> Iterator[tuple[float, float, list[str]]]:
-    """Lines of even length, so that no cue is a lone word. Each cue gets its text's share of the time."""
-    text = " ".join(segment.text.split())
+def one_line(text: str) -> str:
+    """Without line breaks, and without control characters, which a terminal would obey."""
+    return " ".join(_CONTROLS.sub(" ", text).split())
+
+
+def _cues(text: str) -> list[list[str]]:
+    """Lines of even length, so that no cue is a lone word."""
     most_lines = CUE_LINES * math.ceil(len(textwrap.wrap(text, LINE_CHARACTERS)) / CUE_LINES)
     lines = textwrap.wrap(text, LINE_CHARACTERS)
     if len(lines) > 1:
@@ -36,10 +46,20 @@ def _cues(segment: Segment) -> Iterator[tuple[float, float, list[str]]]:
         lines = next(
             (one for one in narrower if len(one) <= most_lines and max(map(len, one)) <= LINE_CHARACTERS), lines
         )
-    cues = [lines[at : at + CUE_LINES] for at in range(0, len(lines), CUE_LINES)]
+    return [lines[at : at + CUE_LINES] for at in range(0, len(lines), CUE_LINES)]
+
+
+def _times(segment: Segment, cues: list[list[str]], free: int) -> list[int]:
+    """The cues' bounds in milliseconds, none before `free`. Each cue gets its text's share of the time.
+
+    Typed text has no length in time, and is given enough to be read. Speech that it delays hurries to catch up.
+    """
     ends = list(accumulate((sum(map(len, cue)) for cue in cues), initial=0))
-    times = [segment.start + (segment.end - segment.start) * end / max(ends[-1], 1) for end in ends]
-    return ((start, end, cue) for (start, end), cue in zip(pairwise(times), cues, strict=True))
+    start, end = round(1000 * segment.start), round(1000 * segment.end)
+    least = (end - start) // 2 if end > start else max(_SHORTEST_MILLISECONDS, _CHARACTER_MILLISECONDS * ends[-1])
+    start = max(start, free)
+    length = max(end - start, least, ends[-1])
+    return [start + length * characters // ends[-1] for characters in ends]
 
 
 def _literal(line: str, file_format: str) -> str:

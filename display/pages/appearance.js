@@ -1,7 +1,11 @@
+import { byId } from "./elements.js";
 import { browserMemory } from "./memory.js";
 
-const SIZES_IN_REM = [1, 1.125, 1.3125, 1.5, 1.75, 2.125, 2.625, 3.25];
-const USUAL_SIZE = matchMedia("(min-width: 48rem) and (min-height: 32rem)").matches ? 3 : 2;
+const READING_SCALE = {
+  name: "size",
+  sizes: [1, 1.125, 1.3125, 1.5, 1.75, 2.125, 2.625, 3.25].map((size) => `${size}rem`),
+  usual: matchMedia("(min-width: 48rem) and (min-height: 32rem)").matches ? 3 : 2,
+};
 const root = document.documentElement;
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 
@@ -9,33 +13,33 @@ export function applyTheme() {
   root.dataset.theme = browserMemory.get("theme") ?? "system";
 }
 
-export function offerTheme(button) {
-  const isDark = () => (root.dataset.theme === "system" ? systemIsDark.matches : root.dataset.theme === "dark");
+export function offerTheme(input) {
   const show = () => {
     applyTheme();
-    button.setAttribute("aria-pressed", isDark());
+    input.checked = root.dataset.theme === "system" ? systemIsDark.matches : root.dataset.theme === "dark";
   };
-  button.addEventListener("click", () => {
+  input.addEventListener("change", () => {
     // Choosing what the phone shows anyway goes back to following the phone.
-    const dark = !isDark();
-    browserMemory.set("theme", dark === systemIsDark.matches ? null : dark ? "dark" : "light");
+    browserMemory.set("theme", input.checked === systemIsDark.matches ? null : input.checked ? "dark" : "light");
     show();
   });
   systemIsDark.addEventListener("change", show);
   show();
 }
 
-export function offerTextSize(text, smaller, larger) {
-  let size = browserMemory.get("size") in SIZES_IN_REM ? browserMemory.get("size") : USUAL_SIZE;
+/** The buttons `smaller` and `larger` step through a scale's sizes. `apply` gets the size, now and at each step. */
+export function offerTextSize(apply, { name, sizes, usual } = READING_SCALE) {
+  const [smaller, larger] = [byId("smaller"), byId("larger")];
+  let size = browserMemory.get(name) in sizes ? browserMemory.get(name) : usual;
   const show = () => {
-    text.style.fontSize = `${SIZES_IN_REM[size]}rem`;
+    apply(sizes[size]);
     smaller.disabled = size === 0;
-    larger.disabled = size === SIZES_IN_REM.length - 1;
+    larger.disabled = size === sizes.length - 1;
   };
   for (const [button, step] of [[smaller, -1], [larger, 1]]) {
     button.addEventListener("click", () => {
       size += step;
-      browserMemory.set("size", size);
+      browserMemory.set(name, size);
       show();
     });
   }

@@ -2,20 +2,22 @@ import { Connection } from "./connection.js";
 
 const GRACE_SECONDS = 1.5; // A drop that mends sooner is not worth a sign.
 
-/** A lecture's events in one language, each once, across lost connections. */
+/** A lecture's events in one language, each once, across lost connections and past the end. */
 export class Feed {
   language = null;
   lost = false;
   #cursor = 0;
+  #code;
   #connection;
   #handlers;
   #graceTimer = null;
 
-  /** `handlers` has `onStatus(status)`, `onSegment(segment)`, `onRefusal()` and `onLostChange()`. */
-  constructor(code, handlers) {
+  /** `handlers` has `onEvents(events)`, and may have `onRefusal(cause)` and `onLostChange()`. */
+  constructor(handlers, wishes = {}) {
     this.#handlers = handlers;
+    const always = { type: "watch", batches: true, stay: true, ...wishes };
     this.#connection = new Connection("../ws/viewer", {
-      greeting: () => ({ type: "watch", code, lang: this.language, after: this.#cursor }),
+      greeting: () => ({ ...always, code: this.#code, lang: this.language, after: this.#cursor }),
       onOpen: () => this.#setLost(false),
       onLost: () => (this.#graceTimer ??= setTimeout(() => this.#setLost(true), GRACE_SECONDS * 1000)),
       onMessage: (message) => this.#receive(message),
@@ -24,30 +26,35 @@ export class Feed {
     document.addEventListener("visibilitychange", () => document.hidden || this.#connection.refresh());
   }
 
-  /** From the lecture's start. With no language, only the status comes. */
-  watch(language) {
+  /** From the lecture's start. With no language, no text comes. */
+  watch(code, language) {
+    this.#code = code;
     this.language = language;
     this.#cursor = 0;
     this.#connection.open();
   }
 
+  close() {
+    this.language = null;
+    this.#connection.close();
+    this.#setLost(false);
+  }
+
   #receive(message) {
-    if (message.type === "error") {
+    if (Array.isArray(message)) {
+      this.#cursor = message.at(-1).cursor;
+      this.#handlers.onEvents(message.map(({ event }) => event));
+    } else if (message.type === "error") {
       this.#connection.close();
-      this.#handlers.onRefusal();
-    } else if (message.type === "entry") {
-      const { event, cursor } = message;
-      this.#cursor = cursor;
-      if (event.state === "ended") this.#connection.close();
-      if (event.type === "status") this.#handlers.onStatus(event);
-      else if (event.type === "segment") this.#handlers.onSegment(event);
+      this.#handlers.onRefusal?.(message.cause);
     }
   }
 
   #setLost(lost) {
     clearTimeout(this.#graceTimer);
     this.#graceTimer = null;
+    if (lost === this.lost) return;
     this.lost = lost;
-    this.#handlers.onLostChange();
+    this.#handlers.onLostChange?.();
   }
 }

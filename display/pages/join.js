@@ -1,5 +1,6 @@
 import { applyTheme } from "./appearance.js";
 import { byId } from "./elements.js";
+import { linkPrivacyNotice } from "./site.js";
 import { chooseWords, say } from "./wording.js";
 import "./words.js";
 
@@ -29,3 +30,4 @@ byId("join").addEventListener("submit", (event) => {
 
 applyTheme();
 chooseWords();
+linkPrivacyNotice();

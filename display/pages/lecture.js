@@ -1,111 +1,154 @@
 import { Announcer } from "./announcer.js";
 import { offerTextSize, offerTheme } from "./appearance.js";
 import { keepAwake } from "./awake.js";
-import { bestLanguage, rememberLanguage, wishes } from "./choice.js";
+import { wishes } from "./choice.js";
 import { byId, setText } from "./elements.js";
 import { Feed } from "./feed.js";
+import { Finder } from "./finder.js";
 import { Follower } from "./follower.js";
-import { languageOption, sortedByName } from "./languages.js";
-import { Transcript } from "./transcript.js";
+import { showHeading } from "./heading.js";
+import { linkOptions, offerOptions, offerSwitch } from "./options.js";
+import { Player } from "./player.js";
+import { offerRating } from "./rating.js";
+import { Reading } from "./reading.js";
+import { Script } from "./script.js";
+import { codeInAddress, linkPrivacyNotice, showGone } from "./site.js";
+import { Slides } from "./slides.js";
+import { Timetable, courseOf, rememberCourse } from "./timetable.js";
+import { Voice } from "./voice.js";
 import { chooseWords, nameOf, say } from "./wording.js";
 import "./words.js";
 
-const menu = byId("language");
-const transcript = new Transcript(byId("transcript"));
-const follower = new Follower(byId("scroller"), byId("transcript"), byId("return"));
-const announcer = new Announcer(byId("announcements"));
-const feed = new Feed(codeInAddress(), { onStatus, onSegment, onRefusal, onLostChange: showState });
+const SETTLING_SECONDS = 0.15; // Slides that the reader only scrolls past are not fetched.
 
-const known = new Map(); // Every language that the lecture has offered, by its code.
-const refused = new Set();
-let status = null;
+const code = codeInAddress();
+const course = courseOf(code);
+const [page, scroller, transcript] = ["lecture", "scroller", "transcript"].map(byId);
 
-function codeInAddress() {
-  const written = location.pathname.split("/").pop();
-  try {
-    return decodeURIComponent(written);
-  } catch {
-    return written;
-  }
-}
+const reading = new Reading(byId("language"), { onLanguage, onEvents, onState, onGone }, { slides: true });
+const original = new Feed({ onEvents: onOriginals }, { beside: true });
+const follower = new Follower(scroller, byId("text"), byId("return"));
+const slides = new Slides(code);
+const script = new Script(scroller, transcript, follower, reading, slides);
+const finder = new Finder(script);
+const player = new Player(code, script);
+const voice = new Voice();
+const announcer = new Announcer(byId("announcements"), voice);
+const timetable = new Timetable(course, { onAnswer: offerNextLecture });
 
-function onStatus(latest) {
-  status = latest;
-  for (const language of status.languages) known.set(language.code, language);
-  const served = status.languages.map(({ code }) => code).filter((code) => !refused.has(code));
-  // The language being read stays, even if its worker has left for a moment.
-  const offered = [...new Set([...served, feed.language ?? status.source])];
-  const best = bestLanguage(offered, status.source);
-  if (best !== feed.language) read(best);
-  showLanguages(offered);
-  showState();
-}
+// The sentence to open at: the one in the link, or the one that was being read in another language.
+let place = /^#\d+$/.test(location.hash) ? Number(location.hash.slice(1)) : null;
+let settling;
 
-function onSegment(segment) {
-  transcript.show(segment, {
-    rightToLeft: known.get(segment.lang)?.right_to_left,
-    mark: segment.lang === feed.language ? "" : say("untranslated"),
-  });
-  announcer.hear(segment);
-}
+const segmentsAmong = (events) => events.filter(({ type }) => type === "segment");
+const placeBeingRead = () => (follower.following ? null : Number(script.rows.at(0.4)?.dataset.segment ?? 0));
 
-function onRefusal() {
-  if (feed.language && !refused.has(feed.language)) {
-    // The language may have gone since the last status. Asking without one tells that from an unknown code.
-    refused.add(feed.language);
-    feed.watch(null);
-    return;
-  }
-  byId("lecture").hidden = true;
-  byId("unknown").hidden = false;
-  keepAwake(false);
-}
-
-function read(language) {
-  transcript.clear();
+function onLanguage() {
+  place ??= script.segments.size ? placeBeingRead() : null;
+  script.clear();
+  byId("placeholder").hidden = false;
   announcer.clear();
+  original.close();
   follower.returnToEnd();
-  feed.watch(language);
-  const [wished = language] = wishes();
+  const [wished = reading.language] = wishes();
   chooseWords(wished);
-  byId("unserved").hidden = wished === language;
-  setText(byId("unserved-words"), say("unserved", nameOf(wished), nameOf(language)));
-  setText(byId("caution"), say(language === status.source ? "transcription" : "translation"));
+  byId("unserved").hidden = wished === reading.language;
+  setText(byId("unserved-words"), say("unserved", nameOf(wished), nameOf(reading.language)));
 }
 
-function showLanguages(codes) {
-  const languages = sortedByName(codes.map((code) => known.get(code)));
-  // Replacing the options would close the menu under a finger.
-  if (languages.map(({ code }) => code).join() !== [...menu.options].map(({ value }) => value).join()) {
-    menu.replaceChildren(...languages.map(languageOption));
+function onEvents(events) {
+  const segments = segmentsAmong(events);
+  const newSlides = events.filter(({ type }) => type === "slide");
+  for (const slide of newSlides) slides.add(slide);
+  script.rows.redraw(newSlides.map(({ segment }) => segment));
+  script.show(segments);
+  for (const segment of segments) announcer.hear(segment);
+  if (segments.some(({ corrected, committed }) => corrected && !committed)) player.reload();
+  if (script.segments.has(place)) {
+    script.reveal(place);
+    if (place === 0) script.current = null; // The start needs no pointing out.
+    if (!follower.following || events.length === 1) place = null; // Else more of the past may be on its way.
   }
-  menu.value = feed.language;
-  menu.disabled = false;
+  if (newSlides.length) showSlide();
+  if (events.some((event) => event.committed || event.draft || event.picture)) byId("placeholder").hidden = true;
+  finder.count();
 }
 
-function showState() {
-  const state = feed.lost ? "lost" : (status?.state ?? "connecting");
-  const ended = status?.state === "ended";
-  if (status) {
-    document.title = status.title || say("untitled");
-    setText(byId("title"), document.title);
-  }
-  byId("state").dataset.state = byId("sign").dataset.state = state;
-  setText(byId("state"), say(state));
-  setText(byId("sign"), state === "live" || state === "connecting" ? "" : say(`${state}Sign`));
+function onOriginals(events) {
+  script.showOriginals(segmentsAmong(events));
+  finder.count();
+}
+
+function onState() {
+  if (!page.isConnected) return;
+  const { status, ended } = reading;
+  showHeading(reading);
   setText(byId("placeholder"), status && !ended ? say("noTextYet") : "");
   setText(byId("return-words"), say(ended ? "toEnd" : "toLive"));
-  keepAwake(Boolean(status) && !ended);
+  if (!status) return;
+  setText(byId("quality-words"), say(reading.language === status.source ? "transcriptQuality" : "quality"));
+  byId("ending").hidden = !ended;
+  page.classList.toggle("ended", ended);
+  byId("listening-hint").hidden = !(ended && status.audio);
+  player.offer(ended && status.audio);
+  showOriginal();
+  timetable.follow(Boolean(course) && (ended || status.state === "away"));
 }
 
-menu.addEventListener("change", () => {
-  rememberLanguage(menu.value);
-  read(menu.value);
-  showState();
+function onGone(why) {
+  timetable.follow(false);
+  original.close();
+  player.offer(false);
+  announcer.clear();
+  script.clear();
+  keepAwake(false);
+  showGone(page, why);
+}
+
+function showOriginal() {
+  const source = reading.status?.source;
+  const wanted = byId("beside").checked && source && source !== reading.language ? source : null;
+  if (wanted === original.language && Boolean(wanted) === page.classList.contains("beside")) return;
+  script.rows.steadily(() => page.classList.toggle("beside", Boolean(wanted)));
+  script.clearOriginals();
+  if (wanted) original.watch(code, wanted);
+  else original.close();
+}
+
+function showSlide() {
+  if (page.isConnected) slides.showFor(placeBeingRead() ?? Infinity);
+}
+
+function offerNextLecture(answer) {
+  const next = answer?.running?.code;
+  byId("next").hidden = !next || next === code;
+  byId("course").hidden = !answer;
+  if (!next) return;
+  rememberCourse(next, course);
+  byId("next-link").href = next;
+}
+
+scroller.addEventListener("scroll", () => {
+  settling ??= setTimeout(() => {
+    settling = null;
+    showSlide();
+  }, SETTLING_SECONDS * 1000);
 });
 byId("dismiss").addEventListener("click", () => (byId("unserved").hidden = true));
-offerTheme(byId("theme"));
-offerTextSize(byId("transcript"), byId("smaller"), byId("larger"));
+if (course) Object.assign(byId("course"), { href: `${course}#lectures`, hidden: false });
+
+reading.open(code);
 chooseWords();
-showState();
-feed.watch(null);
+offerTheme(byId("dark"));
+offerTextSize((size) => script.rows.steadily(() => (transcript.style.fontSize = size)));
+offerSwitch("beside", showOriginal);
+offerSwitch("drafts", (on) => page.classList.toggle("no-drafts", !on));
+offerSwitch("staged", (on) => page.classList.toggle("no-stage", !on));
+offerOptions(() => {
+  linkOptions(code, reading.language ?? "");
+  voice.offer(reading.language);
+  byId("beside").disabled = reading.language === reading.status?.source;
+});
+offerRating(reading, code);
+onState();
+linkPrivacyNotice();

@@ -11,6 +11,7 @@ export class Follower {
   #following;
   #top = 0;
   #height = 0;
+  #width = 0;
 
   /** The text's parent is a plain box inside the scroller. */
   constructor(scroller, text, button) {
@@ -33,6 +34,29 @@ export class Follower {
     this.#onResize();
   }
 
+  get following() {
+    return this.#following;
+  }
+
+  /** Stop following, and show this element. */
+  reveal(element) {
+    this.#follow(false);
+    const [box, view] = [element.getBoundingClientRect(), this.#scroller.getBoundingClientRect()];
+    this.#scroller.scrollTop += box.top - view.top - Math.max(0, (view.height - box.height) / 3);
+    this.#top = this.#scroller.scrollTop;
+    this.#follow(this.#pixelsBelow < AT_END_PIXELS);
+  }
+
+  /** Make a change, and keep `anchor` where it is on the screen. Safari does not do that by itself. */
+  steadily(anchor, change) {
+    const before = anchor?.getBoundingClientRect().top;
+    change();
+    const moved = anchor?.offsetParent ? anchor.getBoundingClientRect().top - before : 0;
+    if (Math.abs(moved) < 1) return;
+    this.#scroller.scrollTop += moved;
+    this.#top = this.#scroller.scrollTop;
+  }
+
   #follow(following) {
     this.#following = this.#button.hidden = following;
     this.#scroller.classList.toggle("following", following);
@@ -52,6 +76,7 @@ export class Follower {
   #onResize() {
     // A draft that loses a line keeps its room, or the text above would bob up and down.
     const needed = this.#text.offsetHeight;
+    if (this.#width !== this.#text.offsetWidth) [this.#width, this.#height] = [this.#text.offsetWidth, 0];
     this.#height = Math.min(Math.max(this.#height, needed), needed + SPARE_PIXELS);
     this.#text.parentElement.style.minHeight = `${this.#height}px`;
     if (this.#following) {

@@ -38,7 +38,8 @@ def watched_page(browser, *, expected_errors=(), **options):
         yield page
     finally:
         context.close()
-    assert [error for error in errors if not any(part in error for part in expected_errors)] == []
+    unexpected = [error for error in errors if not any(part in error for part in expected_errors)]
+    assert not unexpected, unexpected
     assert asked <= opened
 
 

@@ -1,16 +1,13 @@
 """Stand-ins for what lies behind the pages."""
 
 import threading
-import time
 from contextlib import suppress
 
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from protocol.codes import new_code
 from protocol.dialling import websocket_url
-from protocol.events import Segment, Status
-from protocol.log import Filed
+from protocol.events import Segment
 from protocol.messages import (
     TO_WORKER,
     WORKER_PATH,
@@ -20,39 +17,16 @@ from protocol.messages import (
     Register,
     Results,
     Service,
-    language_name,
     unpack_audio,
 )
 from protocol.pcm import WORKER_FORMAT
-from protocol.records import LectureRecord
 
 LECTURER_KEY, WORKER_KEY = "a+lecturer/key-for-tests", "a-worker-key-for-tests"
 
 
-def segment(number, committed, draft="", lang="en", final=None):
-    final = not draft if final is None else final
-    return Segment(lang=lang, segment=number, committed=committed, draft=draft, final=final, start=0, end=0)
-
-
-class LoggedLecture:
-    """A lecture that a test writes straight into the log."""
-
-    def __init__(self, portal, log, title="Graphs", source="de", languages=("ar", "de", "en", "fr", "zh")):
-        self._portal, self._log, self.code = portal, log, new_code()
-        self._record = LectureRecord(
-            code=self.code, token_hash=self.code, title=title, source=source, targets=[], started=time.time()
-        )
-        self.languages = languages
-        self.enter("live")
-
-    def enter(self, state):
-        record, names = self._record, [language_name(code) for code in self.languages]
-        status = Status(title=record.title, source=record.source, languages=names, state=state)
-        self._portal.call(self._log.write, self.code, [], record, status)
-
-    def write(self, *segments, channel=None):
-        filed = [Filed(channel or one.lang, one) for one in segments]
-        self._portal.call(self._log.write, self.code, filed, None, None)
+def segment(number, committed, draft="", lang="en", final=None, **fields):
+    fields = {"final": not draft if final is None else final, "start": 0, "end": 0} | fields
+    return Segment(lang=lang, segment=number, committed=committed, draft=draft, **fields)
 
 
 class ScriptedWorker:
