@@ -1,0 +1,115 @@
+"""An OpenAI-compatible endpoint that the operator names: its address, and its chat completions."""
+
+import random
+import ssl
+import time
+from typing import Annotated, Any
+from urllib.parse import parse_qsl, urlsplit
+
+import httpx
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
+
+from protocol.dialling import websocket_url
+from protocol.errors import SimulectError
+from protocol.events import Language
+from protocol.messages import first_fault
+
+_EXAMPLE = "http://HOST:8080/v1#model=NAME&languages=de+en+zh"
+_FIRST_DELAY_SECONDS = 0.5
+_MOST_ANSWER_BYTES = 1 << 20
+_REMEDIES = {401: "Check SIMULECT_MT_KEY", 403: "Check SIMULECT_MT_KEY", 429: "Lower `concurrency` in its URL"}
+
+
+class Options(BaseModel):
+    """From the URL's fragment, which is never sent."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    model: str = Field(min_length=1, max_length=200)
+    languages: Annotated[list[Language], BeforeValidator(str.split), Field(min_length=2, max_length=500)]
+    concurrency: int = Field(default=4, ge=1, le=256)
+    timeout: float = Field(default=20, gt=0, le=3600)
+    drafts: bool = True
+
+
+class _Message(BaseModel):
+    content: str | None = None
+
+
+class _Choice(BaseModel):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class _Completion(BaseModel):
+    choices: Annotated[list[_Choice], Field(min_length=1)]
+
+
+class _Passing(SimulectError):
+    """A fault that trying again may mend."""
+
+
+class Endpoint:
+    def __init__(self, url: str, key: SecretStr | None) -> None:
+        base, _, fragment = url.partition("#")
+        try:
+            websocket_url(base, "")
+            self.options = Options.model_validate(dict(parse_qsl(fragment)))
+        except (SimulectError, ValidationError) as error:  # The URL is not repeated, as it may hold a key.
+            fault = first_fault(error) if isinstance(error, ValidationError) else "the address"
+            raise SimulectError(
+                f"Check the endpoint's URL ({fault}). Write it like {_EXAMPLE}, with any key in SIMULECT_MT_KEY."
+            ) from None
+        secret = key.get_secret_value().strip() if key else ""
+        if not (secret.isascii() and secret.isprintable()):
+            raise SimulectError("SIMULECT_MT_KEY has characters that no key has. Copy it again.")
+        self.host, self._has_answered = urlsplit(base).netloc, False
+        self._url = base.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
+        self._client = httpx.Client(
+            headers={"Authorization": f"Bearer {secret}"} if secret else {},
+            timeout=self.options.timeout,
+            trust_env=False,  # No proxy, and httpx follows no redirect: text and key go to the named host alone.
+            verify=ssl.create_default_context(),
+            limits=httpx.Limits(max_connections=None),
+        )
+
+    def complete(self, messages: list[dict[str, str]], most_tokens: int, attempts: int) -> str:
+        """Empty if the model refuses this text or comes to no end, which trying again would not mend."""
+        request = {"model": self.options.model, "messages": messages, "temperature": 0, "max_tokens": most_tokens}
+        for attempt in range(attempts - 1):
+            try:
+                return self._ask(request)
+            except _Passing:
+                time.sleep(_FIRST_DELAY_SECONDS * 2**attempt * random.uniform(0.5, 1))
+        return self._ask(request)
+
+    def _ask(self, request: dict[str, Any]) -> str:
+        status, body = self._post(request)
+        if status in (400, 413, 422) and self._has_answered:
+            return ""
+        if status != 200:
+            is_passing = status in (408, 429) or status >= 500
+            remedy = _REMEDIES.get(status, "See its log" if is_passing else "Check its URL and the model's name")
+            raise (_Passing if is_passing else SimulectError)(f"The endpoint {self.host} answered {status}. {remedy}.")
+        try:
+            choice = _Completion.model_validate_json(body).choices[0]
+        except ValidationError:
+            raise SimulectError(f"The endpoint {self.host} sent no chat completion. Check its URL.") from None
+        self._has_answered = True
+        return "" if choice.finish_reason == "length" else choice.message.content or ""
+
+    def _post(self, request: dict[str, Any]) -> tuple[int, bytes]:
+        deadline, body = time.monotonic() + self.options.timeout, b""
+        try:
+            with self._client.stream("POST", self._url, json=request) as response:
+                for piece in response.iter_bytes():
+                    if len(body := body + piece) > _MOST_ANSWER_BYTES:
+                        break
+                    if time.monotonic() > deadline:  # httpx times only each read.
+                        raise httpx.ReadTimeout("")
+                return response.status_code, body
+        except httpx.TimeoutException:
+            raise _Passing(f"The endpoint {self.host} did not answer in time. Raise `timeout` in its URL.") from None
+        except httpx.HTTPError as error:
+            cause = str(error)[:200] if isinstance(error, httpx.ConnectError) else "the connection broke"
+            raise _Passing(f"Cannot reach the endpoint {self.host} ({cause}). Check that it runs.") from None
