@@ -23,6 +23,7 @@ class Source:
     # How much unacknowledged audio is held. What cannot wait gets enough for a whole lecture.
     hold_seconds: float = 3 * 3600
     seconds: float | None = None
+    live: bool = False  # It cannot wait.
 
 
 def from_file(path: Path, *, paced: bool) -> Source:
@@ -132,6 +133,6 @@ def from_microphone(name: str | None) -> Iterator[Source]:
         remedy = f"Choose with --microphone from: {', '.join(inputs)}." if inputs else "Plug one in, or use --file."
         raise SimulectError(f"No usable microphone{f' matches {name!r}' if name else ' was found'}. {remedy}") from None
     try:
-        yield Source(pieces(), audio_format)
+        yield Source(pieces(), audio_format, live=True)
     finally:
         stream.close()

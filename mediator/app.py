@@ -13,7 +13,9 @@ from fastapi import Path as PathPart
 from fastapi.responses import PlainTextResponse, RedirectResponse
 from pydantic import BaseModel
 
-from mediator.hub import Hub, NoWorkerYet
+from mediator.admission import NoWorkerYet, WrongKey
+from mediator.api import lecturer_api
+from mediator.hub import Hub
 from mediator.lecturer import Lecturer
 from mediator.outbox import Outbox
 from protocol.errors import SimulectError
@@ -22,15 +24,19 @@ from protocol.log import LogError
 from protocol.messages import (
     FROM_LECTURER,
     FROM_WORKER,
+    LECTURER_API,
     LECTURER_PAGE,
     LECTURER_PATH,
     WORKER_PATH,
+    Cause,
     End,
     Malformed,
     Notice,
+    Pause,
     Refusal,
     Register,
     Start,
+    Typed,
     language_name,
 )
 from protocol.tasks import first_to_end
@@ -45,17 +51,16 @@ class Served(BaseModel):
 def add_mediator(app: FastAPI, hub: Hub, lecturer_pages: Path) -> None:
     @app.get("/readyz", response_class=PlainTextResponse)
     async def ready(response: Response) -> str:
-        if hub.sources():
+        if hub.sources() and not hub.starting:
             return "Ready.\n"
         response.status_code = 503
-        return "No worker that hears audio has registered yet.\n"
+        return "The workers have not registered yet.\n"
 
     @app.get("/api/languages")
     async def languages() -> Served:
         targets = {source: sorted(hub.targets(source) - {source}) for source in sorted(hub.sources())}
-        return Served(
-            languages=[language_name(code) for code in sorted(set(targets).union(*targets.values()))], targets=targets
-        )
+        codes = sorted(set(targets).union(*targets.values()))
+        return Served(languages=list(map(language_name, codes)), targets=targets)
 
     @app.get("/api/qr/{code}.svg")
     def qr_code(code: Annotated[str, PathPart(pattern=r"^[0-9A-Z-]{1,20}$")]) -> Response:
@@ -76,6 +81,7 @@ def add_mediator(app: FastAPI, hub: Hub, lecturer_pages: Path) -> None:
         return RedirectResponse(f".{LECTURER_PAGE}/")
 
     app.router.add_websocket_route(LECTURER_PAGE + "/{path:path}", WebSocket.close)  # Pages take only HTTP.
+    app.mount(LECTURER_API, lecturer_api(hub))
     app.mount(LECTURER_PAGE, Pages(lecturer_pages))
 
 
@@ -83,8 +89,8 @@ async def _serve_lecturer(hub: Hub, greeting: str | bytes, messages: Incoming, o
     start = FROM_LECTURER.parse(greeting)
     if not isinstance(start, Start):
         raise SimulectError("The first message must be `start`. See docs/protocol.md.")
-    lecturer = Lecturer(outbox, start.audio)
-    if not (lecture := await hub.admit_lecturer(start, lecturer)):
+    lecturer = Lecturer(outbox, start)
+    if not (lecture := await hub.admit_lecturer(lecturer)):
         return
     try:
         async for data in messages:
@@ -92,10 +98,16 @@ async def _serve_lecturer(hub: Hub, greeting: str | bytes, messages: Incoming, o
                 return
             if isinstance(data, bytes):
                 lecture.hear(lecturer.convert(data))
-            elif isinstance(FROM_LECTURER.parse(data), End):
-                lecture.end()
-            else:
-                raise SimulectError("`start` came twice. Open a connection for each lecture.")
+                continue
+            match message := FROM_LECTURER.parse(data):
+                case Typed():
+                    lecture.type(message)
+                case Pause():
+                    lecture.pause()
+                case End():
+                    lecture.end()
+                case Start():
+                    raise SimulectError("`start` came twice. Open a connection for each lecture.")
     finally:
         lecture.detach(lecturer)
 
@@ -131,9 +143,10 @@ async def _converse(
         try:
             await serve(hub, await asyncio.wait_for(anext(messages), GREETING_SECONDS), messages, outbox)
         except (NoWorkerYet, LogError) as error:  # These pass, so the client is left to try again.
-            outbox.send(Notice(topic="waiting", message=str(error)))
+            cause: Cause = "not-stored" if isinstance(error, LogError) else "no-worker"
+            outbox.send(Notice(topic="waiting", message=str(error), cause=cause))
         except SimulectError as error:
-            outbox.send(Refusal(message=str(error)))
+            outbox.send(Refusal(message=str(error), cause="wrong-key" if isinstance(error, WrongKey) else ""))
         except TimeoutError:
             pass
         outbox.close()

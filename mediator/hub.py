@@ -1,87 +1,101 @@
 """Admits workers and lectures, and keeps every lecture running."""
 
 import asyncio
-import hashlib
-import hmac
 import logging
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
 
 from mediator import routing
+from mediator.admission import Keys, NoWorkerYet, WrongKey, new_record
+from mediator.courses import Courses
 from mediator.lecture import Lecture
 from mediator.lecturer import Lecturer
 from mediator.ledger import Ledger
 from mediator.outbox import Outbox
+from mediator.retention import Retention
+from mediator.vocabulary import Vocabulary
 from mediator.workers import Worker
-from protocol.codes import new_code
-from protocol.errors import SimulectError
-from protocol.languages import require_served
+from protocol.catalogue import Catalogue, fingerprint
+from protocol.errors import NotFound, SimulectError
 from protocol.log import LectureLog, LogError
-from protocol.messages import JOIN_PATH, Ended, Register, Registered, Start, Started
+from protocol.media import LectureFiles
+from protocol.messages import JOIN_PATH, Ended, Refusal, Register, Registered, Started
 from protocol.records import LectureRecord
 
 _TICK_SECONDS = 0.5
+_SWEEP_SECONDS = 20
 _DRAIN_SECONDS = 8
 
 logger = logging.getLogger(__name__)
 
 
-class NoWorkerYet(SimulectError):
-    """Nothing can be said about a new lecture's languages before any worker has registered."""
-
-
-@dataclass(frozen=True)
-class Keys:
-    lecturer: str = field(repr=False)
-    worker: str = field(repr=False)
-
-
 class Hub:
     def __init__(
-        self, log: LectureLog, keys: Keys, public_url: str, clock: Callable[[], float] = time.monotonic
+        self, log: LectureLog, data: Path, keys: Keys, public_url: str, clock: Callable[[], float] = time.monotonic
     ) -> None:
-        self._log, self._keys, self._public_url, self._clock = log, keys, public_url, clock
+        self.log, self._data, self._keys, self._public_url, self._clock = log, data, keys, public_url, clock
         self.workers: list[Worker] = []
         self.workers_admitted = 0
-        self._lectures: dict[str, Lecture] = {}  # By the hash of their token, oldest first.
+        self.starting = False  # While it is known that more workers are about to register.
+        self.lectures: dict[str, Lecture] = {}  # The running ones by their codes, oldest first.
+        self.catalogue = Catalogue(log)
+        self.courses = Courses(self.catalogue)
+        self.retention = Retention(log, data)
+        self.vocabulary = Vocabulary(self.catalogue, self.workers, self.editing)
         self._tasks: set[asyncio.Task[None]] = set()
+        self._runs: dict[str, asyncio.Task[None]] = {}
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._admitting = asyncio.Lock()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """Carries on the lectures that the log has no end for."""
         try:
-            for record in sorted(await self._log.running(), key=lambda record: record.started):
+            for record in await self.log.running():
                 await self._restore(record)
-            self._tasks.add(asyncio.create_task(self._tick()))
+            self.spawn(self._tick())
+            self.spawn(self._sweep())
             yield
         finally:
             for task in self._tasks:
                 task.cancel()
             await asyncio.gather(*self._tasks, return_exceptions=True)
 
+    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
     async def drain(self) -> None:
         """Before a shutdown, give workers a moment to make every lecture's last words final."""
-        for lecture in self._lectures.values():
+        for lecture in self.lectures.values():
             lecture.suspend()
         deadline = self._clock() + _DRAIN_SECONDS
-        while any(lecture.is_heard for lecture in self._lectures.values()) and self._clock() < deadline:  # noqa: ASYNC110
+        while any(lecture.is_heard for lecture in self.lectures.values()) and self._clock() < deadline:  # noqa: ASYNC110
             await asyncio.sleep(0.02)
 
     def sources(self) -> set[str]:
-        """The languages that can be spoken now."""
-        return {source for worker in self.workers for source in worker.hears if worker.transcribes(source)}
+        return routing.sources(self.workers)
 
-    def targets(self, source: str) -> set[str]:
-        return routing.reachable(source, self.workers)
+    def targets(self, source: str) -> frozenset[str]:
+        return routing.reachable(source, tuple(self.workers))
 
     def join_url(self, code: str) -> str:
         return f"{self._public_url}{JOIN_PATH}/{code}"
 
+    def files(self, code: str) -> LectureFiles:
+        return LectureFiles(self._data, code)
+
+    async def owner(self, key: str) -> str:
+        return await self._keys.owner(key, self.catalogue)
+
     def admit_worker(self, registration: Register, outbox: Outbox) -> Worker:
-        _check_key(registration.key, self._keys.worker, "worker")
+        self._keys.check_worker(registration.key)
         worker = Worker(registration, outbox, self._wake_all)
         outbox.send(Registered())
         self.workers.append(worker)
@@ -96,82 +110,119 @@ class Hub:
         worker.leave()
         self._wake_all()
 
-    async def admit_lecturer(self, start: Start, lecturer: Lecturer) -> Lecture | None:
+    async def admit_lecturer(self, lecturer: Lecturer) -> Lecture | None:
         """Start or resume a lecture. Returns None, and says so, if it is over."""
-        _check_key(start.key, self._keys.lecturer, "lecturer")
-        token_hash = hashlib.sha256(start.token.encode()).hexdigest()
+        start = lecturer.start
+        owner = await self.owner(start.key)
         async with self._admitting:
-            if not (lecture := self._lectures.get(token_hash)):
-                record = await self._log.find(token_hash) or self._new_record(start, token_hash)
-                lecture = None if record.ended else await self._restore(record)
+            record = await self.log.find(fingerprint(start.token)) or await self._begin(lecturer, owner)
+            if record.owner != owner:
+                raise SimulectError("This lecture was started with another lecturer's key. Start a new one.")
+            course = await self.catalogue.course(record.course)
+            lecture = self.lectures.get(record.code) or (None if record.ended else await self._restore(record))
         record = lecture.ledger.record if lecture else record
         if not lecture or record.ended:
-            lecturer.outbox.close(Ended(acknowledged=record.finished))
+            lecturer.outbox.close(Ended(acknowledged=record.finished, typed=record.typed))
             return None
         if start.acknowledged > record.finished + 0.001:
             raise SimulectError("The server has less of this lecture than it once acknowledged. Start a new lecture.")
-        join_url = self.join_url(record.code)
         lecturer.outbox.send(
             Started(
-                code=record.code, join_url=join_url, resume_at=lecture.replay.received, acknowledged=record.finished
+                code=record.code,
+                join_url=self.join_url(course.code if course and not course.closed else record.code),
+                resume_at=lecture.replay.received,
+                acknowledged=record.finished,
+                typed=record.typed,
             )
         )
         lecture.attach(lecturer)
         return lecture
 
-    def _new_record(self, start: Start, token_hash: str) -> LectureRecord:
-        if start.acknowledged:
-            raise SimulectError("The server does not know this lecture; its data may have changed. Start a new one.")
-        if not self.sources():
-            raise NoWorkerYet("No worker is ready yet. The lecture starts as soon as one is.")
-        require_served(start.source, self.sources(), "Speech in {} is not served")
-        for target in start.targets:
-            require_served(target, self.targets(start.source), f"{start.source!r} cannot be translated into {{}}")
-        return LectureRecord(
-            code=new_code(),
-            token_hash=token_hash,
-            title=start.title.strip(),
-            source=start.source,
-            targets=list(dict.fromkeys(start.targets)),
-            started=time.time(),
-        )
+    @asynccontextmanager
+    async def editing(self, code: str) -> AsyncIterator[Ledger]:
+        """A lecture's ledger, running or ended, which nothing else changes meanwhile."""
+        async with self._lock(code):
+            if lecture := self.lectures.get(code):
+                yield lecture.ledger
+                lecture.wake()
+            elif (record := await self.log.record(code)) and not record.removed:
+                yield await Ledger.load(self.log, record)
+            else:
+                raise NotFound("This lecture is no longer kept.")
+
+    async def delete(self, code: str) -> None:
+        async with self._admitting, self._lock(code):
+            if lecture := self.lectures.get(code):
+                if lecture.lecturer:
+                    lecture.lecturer.outbox.close(Refusal(message="This lecture has been deleted."))
+                self._runs[code].cancel()
+                await asyncio.wait([self._runs[code]])
+            if record := await self.log.record(code):
+                await self.retention.delete(record)
+
+    def _lock(self, code: str) -> asyncio.Lock:
+        return self._locks.setdefault(code, asyncio.Lock())
+
+    async def _begin(self, lecturer: Lecturer, owner: str) -> LectureRecord:
+        if self.starting:
+            raise NoWorkerYet
+        record = new_record(lecturer.start, owner, self.workers)
+        if name := lecturer.start.course.strip():
+            record = record.model_copy(update={"course": (await self.courses.named(owner, name)).id})
+        await self.vocabulary.begin(record)
+        await self._restore(record)
+        self.spawn(self.vocabulary.notice(record.code, f"{record.title}\n{record.speaker}"))
+        return record
 
     async def _restore(self, record: LectureRecord) -> Lecture:
-        lecture = Lecture(await Ledger.load(self._log, record), self.workers, self._clock)
-        await lecture.report()  # A join code is in the log before anyone is given it.
-        self._lectures[record.token_hash] = lecture
-        task = asyncio.create_task(self._run(lecture))
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+        async with self._lock(record.code):
+            ledger = await Ledger.load(self.log, await self.log.record(record.code) or record)
+            lecture = Lecture(ledger, self.workers, self.files(record.code).audio, self._clock)
+            await lecture.report()  # A join code is in the log before anyone is given it.
+            self.lectures[record.code] = lecture
+        self._runs[record.code] = self.spawn(self._run(lecture, record.code))
         return lecture
 
-    async def _run(self, lecture: Lecture) -> None:
+    async def _run(self, lecture: Lecture, code: str) -> None:
         try:
-            await lecture.run()
+            await lecture.run(self._lock(code))
         except Exception:  # Its lecturer connects again, and the lecture is then restored from the log.
             logger.exception("A lecture failed.")
             if lecture.lecturer:
                 lecture.lecturer.outbox.close()
         finally:
-            del self._lectures[lecture.ledger.record.token_hash]
+            del self.lectures[code], self._runs[code]
 
     async def _tick(self) -> None:
         """Tell lectures which languages are watched, and let them notice that time passes."""
         while True:
             with suppress(LogError):  # The languages stay as they are.
-                viewers = await self._log.viewers() if self._lectures else {}
-                for lecture in self._lectures.values():
-                    lecture.watched = set(viewers.get(lecture.ledger.record.code, ()))
+                viewers = await self.log.viewers() if self.lectures else {}
+                for code, lecture in self.lectures.items():
+                    lecture.viewers = viewers.get(code, {})
+            for lecture in self.lectures.values():
+                if lecture.lecturer:
+                    lecture.lecturer.report(self._clock(), lecture.viewers, lecture.lag)
             self._wake_all()
             await asyncio.sleep(_TICK_SECONDS)
 
+    async def _sweep(self) -> None:
+        """Remove the lectures whose time has run out, and hang up on lecturers whose keys were revoked."""
+        while True:
+            try:
+                for code in await self.retention.expired():
+                    with suppress(NotFound):
+                        async with self.editing(code) as ledger:
+                            await self.retention.remove_text(ledger.record)
+                for lecturer in [one.lecturer for one in self.lectures.values() if one.lecturer]:
+                    try:
+                        await self.owner(lecturer.start.key)
+                    except WrongKey as error:
+                        lecturer.outbox.close(Refusal(message=str(error), cause="wrong-key"))
+            except LogError as error:
+                logger.error("%s", error)
+            await asyncio.sleep(_SWEEP_SECONDS)
+
     def _wake_all(self) -> None:
-        for lecture in self._lectures.values():
+        for lecture in self.lectures.values():
             lecture.wake()
-
-
-def _check_key(given: str, expected: str, role: str) -> None:
-    if not hmac.compare_digest(given.strip().encode(), expected.encode()):
-        raise SimulectError(
-            f"The {role} key is wrong. Use the server's SIMULECT_{role.upper()}_KEY, or {role}.key in its data folder."
-        )

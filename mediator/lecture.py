@@ -6,19 +6,24 @@ the lecture's streams and status in line with how things stand.
 
 import asyncio
 import logging
+import time
 from collections import deque
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
 from typing import Literal, cast
 
-from mediator import routing
+from mediator import routing, sound
+from mediator.hearing import Hearing
 from mediator.lecturer import Lecturer
 from mediator.ledger import BadResults, Ledger
 from mediator.replay import Replay
+from mediator.setbacks import Setbacks
 from mediator.translation import Translation
+from mediator.typed import Typing
 from mediator.workers import Lost, Reply, Stream, Worker
-from protocol.events import Status
+from protocol.events import Message, Segment, Status
 from protocol.log import LogError
-from protocol.messages import Acknowledge, Done, Ended, Failed, Refusal, Results, language_name
+from protocol.messages import Acknowledge, Cause, Done, Ended, Failed, Refusal, Results, Typed, language_name
 
 AWAY_SECONDS = 30 * 60
 _KEEP_SLOT_SECONDS = 120  # For a lecturer who is away.
@@ -27,29 +32,25 @@ _RETRY_SECONDS = 1
 _MOST_FAILURES = 3
 _MOST_REPLIES = 2000
 
-NO_SLOT = "Every worker is busy. Your audio is kept, and subtitles begin when one is free."
-NO_WORKER = "No worker for your language is connected. Your audio is kept until one is."
-WORKER_FAILED = "The worker failed on this lecture. Your audio is kept, and is being tried again."
-NOT_STORED = "The server cannot store the text; its disk may be full. Your audio is kept. Tell the operator."
-
 logger = logging.getLogger(__name__)
 
 
 class Lecture:
-    def __init__(self, ledger: Ledger, workers: Collection[Worker], clock: Callable[[], float]) -> None:
+    def __init__(self, ledger: Ledger, workers: Collection[Worker], audio: Path, clock: Callable[[], float]) -> None:
         """`workers` is the live collection of those registered."""
-        self.ledger, self._workers, self._clock = ledger, workers, clock
-        self.replay = Replay(ledger.record.finished)
+        self.ledger, self._workers, self._audio, self._clock = ledger, workers, audio, clock
+        self.replay, self.typing = Replay(ledger.record.finished), Typing(ledger)
         self.lecturer: Lecturer | None = None
-        self.watched: set[str] = set()  # The languages that have viewers.
+        self.viewers: dict[str, int] = {}  # By language.
 
-        self._hearing: Stream | None = None
+        self._hearing: Hearing | None = None
         self._last_hearer: routing.Provider | None = None
-        self._translation = Translation(ledger, self._note, clock)
+        self._setbacks = Setbacks(clock)
+        self._translation = Translation(ledger, self._note)
         self._replies: deque[tuple[Stream, Reply]] = deque()
         self._changed = asyncio.Event()
-        self._left_at = clock()
-        self._ending = self._suspended = False
+        self._left_at, self._written_until = clock(), 0.0
+        self._ending = self._suspended = self._paused = False
         self._end_by: float | None = None
         self._drafts_are_stale = True
         self._retry_at = 0.0
@@ -58,7 +59,8 @@ class Lecture:
 
     def attach(self, lecturer: Lecturer) -> None:
         if self.lecturer:
-            self.lecturer.outbox.close(Refusal(message="This lecture has been resumed elsewhere. Carry on there."))
+            message = "This lecture has been resumed elsewhere. Carry on there."
+            self.lecturer.outbox.close(Refusal(message=message, cause="resumed-elsewhere"))
         self.lecturer = lecturer
         self.wake()
 
@@ -68,10 +70,20 @@ class Lecture:
             self.wake()
 
     def hear(self, pcm: bytes) -> None:
-        if pcm and not self._ending:
+        if pcm and not self._ending and self.ledger.record.has_audio:
+            self._paused = False
             self.replay.add(pcm)
             if self._hearing:
-                self._hearing.hear(pcm)
+                self._hearing.stream.hear(pcm)
+
+    def type(self, typed: Typed) -> None:
+        if not self._ending:
+            self.typing.add(typed)
+            self.wake()
+
+    def pause(self) -> None:
+        self._paused = True
+        self.wake()
 
     def end(self) -> None:
         self._ending = True
@@ -86,23 +98,38 @@ class Lecture:
     def is_heard(self) -> bool:
         return self._hearing is not None
 
+    @property
+    def languages(self) -> set[str]:
+        """Those that are being written now."""
+        streams = [*self._translation.streams.values(), *(self._hearing.streams if self._hearing else ())]
+        return {language for stream in streams for language in stream.targets}
+
+    @property
+    def lag(self) -> float:
+        return self.replay.received - max(self.ledger.record.finished, self._written_until)
+
+    def tell(self, message: Message) -> None:
+        if self.lecturer:
+            self.lecturer.outbox.send(message)
+
     def wake(self) -> None:
         self._changed.set()
 
-    async def run(self) -> None:
-        """Returns when the end is in the log."""
+    async def run(self, lock: asyncio.Lock) -> None:
+        """Returns when the end is in the log. Whoever else changes the ledger holds the lock."""
         try:
             while not self.ledger.record.ended:
                 self._changed.clear()
                 try:
-                    while self._replies:
-                        await self._take(*self._replies.popleft())
-                    await self._arrange()
+                    async with lock:
+                        for _ in range(len(self._replies)):
+                            await self._take(*self._replies.popleft())
+                        await self._arrange()
                 except LogError as error:
                     if not self._unstored:
                         logger.error("%s", error)
                     self._unstored = True
-                    self._tell(NOT_STORED)
+                    self._notify("not-stored")
                     self._stop_streams()
                     await asyncio.sleep(_RETRY_SECONDS)
                     continue
@@ -111,57 +138,62 @@ class Lecture:
         finally:
             self._stop_streams()
         if self.lecturer:
-            self.lecturer.outbox.close(Ended(acknowledged=self.ledger.record.finished))
+            self.lecturer.outbox.close(Ended(acknowledged=self.ledger.record.finished, typed=self.ledger.record.typed))
 
     def _note(self, stream: Stream, reply: Reply) -> None:
-        if len(self._replies) >= _MOST_REPLIES and isinstance(reply, Results):
+        if len(self._replies) >= _MOST_REPLIES and not isinstance(reply, Done | Failed):
             stream.cancel()
             reply = Lost()
         self._replies.append((stream, reply))
         self.wake()
 
     async def _take(self, stream: Stream, reply: Reply) -> None:
-        hearing = stream is self._hearing
+        hearing = self._hearing if self._hearing and stream in self._hearing.streams else None
         if not hearing and stream not in self._translation.streams.values():
             return
         try:
             match reply:
-                case Results() if hearing:
-                    await self._store_heard(stream, reply)
+                case Results() | Done() if hearing:
+                    if results := hearing.take(stream, reply, self._setbacks.usable(self._workers)):
+                        await self._store_heard(results, hearing.stream.finish_at)
                 case Results():
                     if await self._translation.store(stream, reply.segments):
+                        self._setbacks.forgive(stream.worker)
                         self._end_by = None
-                case Done() if hearing and stream.finish_at is not None:
-                    await self._store_heard(stream, Results(stream=stream.number, finished=stream.finish_at))
-                    self._stop_hearing()
-                case Done():
-                    raise BadResults("it was done before it was told to finish")
                 case Failed():
                     raise BadResults(reply.reason)
                 case Lost():
                     self._drop(stream)
+                case _:
+                    raise BadResults(f"`{reply.type}` was not expected")
         except BadResults as error:
             logger.warning("Worker %s failed a stream: %r", stream.worker.name, str(error))
             self._drop(stream)
-            if hearing:
+            if hearing and stream is hearing.stream:
                 self._count_failure(str(error))
+            else:
+                self._setbacks.blame(stream.worker)
 
-    async def _store_heard(self, stream: Stream, results: Results) -> None:
+    async def _store_heard(self, results: Results, finish_at: float | None) -> None:
         before = self.ledger.record.finished
-        segments = [one for one in results.segments if one.lang in stream.targets]
-        sent = self.replay.received if stream.finish_at is None else stream.finish_at
-        await self.ledger.store_heard(segments, results.finished, sent)
-        self._translation.forward(segments)
-        finished = self.ledger.record.finished
-        self.replay.forget(finished)
-        if self.lecturer:
-            for segment in segments:
-                if segment.lang == self.ledger.record.source:
-                    self.lecturer.outbox.send(segment)
-        if finished > before:
+        sent = self.replay.received if finish_at is None else finish_at
+        moved = self.ledger.check_heard(results.segments, results.finished, sent)
+        if moved.keeps_audio and moved.finished > before:
+            await asyncio.to_thread(sound.keep, self._audio, before, self.replay.until(moved.finished))
+        await self.ledger.store_transcript(results.segments, moved)
+        self.replay.forget(moved.finished)
+        self._pass_on(results.segments, progress=moved.finished > before)
+
+    def _pass_on(self, stored: Sequence[Segment], *, progress: bool) -> None:
+        record = self.ledger.record
+        self._translation.forward(stored)
+        for segment in stored:
+            if segment.lang == record.source:
+                self._written_until = segment.end
+                self.tell(segment)
+        if progress:
             self._failures, self._unstored = 0, False
-            if self.lecturer:
-                self.lecturer.outbox.send(Acknowledge(until=finished))
+            self.tell(Acknowledge(until=record.finished, typed=record.typed))
 
     def _count_failure(self, reason: str) -> None:
         """The same audio is tried again, but not for ever while a lecturer takes it for granted."""
@@ -172,7 +204,7 @@ class Lecture:
             self.lecturer.outbox.close(Refusal(message=message))
 
     def _drop(self, stream: Stream) -> None:
-        if stream is self._hearing:
+        if self._hearing and stream in self._hearing.streams:
             self._stop_hearing()
         else:
             self._translation.drop(stream)
@@ -180,7 +212,8 @@ class Lecture:
     def _stop_hearing(self) -> None:
         if self._hearing:
             self._hearing.cancel()
-            self._hearing, self._drafts_are_stale = None, True
+            self._drafts_are_stale |= not self._hearing.done
+            self._hearing = None
 
     def _stop_streams(self) -> None:
         self._stop_hearing()
@@ -190,81 +223,100 @@ class Lecture:
         away_seconds = 0 if self.lecturer else self._clock() - self._left_at
         abandoned = away_seconds >= AWAY_SECONDS  # Audio that no worker could hear by now is given up.
         self._ending |= abandoned
+        providers = self._setbacks.usable(self._workers)
         if self._drafts_are_stale:
             self._translation.close()  # Their drafts are stale too.
             await self.ledger.clear_drafts()
             self._drafts_are_stale = False
-        record, providers = self.ledger.record, self._translation.usable(self._workers)
-        needs_hearer = (bool(self.replay) and not abandoned) or (self.lecturer is not None and not self._ending)
-        hearer = self._hearing.worker if self._hearing else None
-        if needs_hearer and not hearer and not self._suspended and self._clock() >= self._retry_at:
-            hearer = cast(Worker | None, routing.choose_hearer(record.source, record.targets, self._workers))
-        self._last_hearer = hearer or self._last_hearer
-        if not self._last_hearer and not needs_hearer:  # After a restart, chains still begin at what was heard before.
-            self._last_hearer = routing.choose_hearer(record.source, record.targets, self._workers, needs_slot=False)
-        wanted = sorted({*record.targets, *self.watched})
+        if not self._hearing or self._hearing.done:
+            while self.typing:
+                self._pass_on(await self.typing.store_next(providers), progress=True)
+            self._stop_hearing()  # Nothing is awaited before the slot is taken again, so no other lecture gets it.
+
+        record = self.ledger.record
+        speaking = self.lecturer is not None and not self._ending and record.has_audio
+        needs_hearer = speaking or (bool(self.replay) and not abandoned)
+        hearer = self._choose_hearer(needed=needs_hearer)
+        self.ledger.add_pivots(routing.pivots(record.source, self._last_hearer, tuple(self._workers)))
+        wanted = sorted({*record.targets, *self.viewers, *self.ledger.record.pivots})
         plan = routing.plan(record.source, wanted, self._last_hearer, providers, self._translation.streams)
         if hearer:
-            self._hear_with(
-                hearer, plan.heard, finish=self._ending or self._suspended or away_seconds >= _KEEP_SLOT_SECONDS
-            )
+            leaving = self._ending or self._suspended or away_seconds >= _KEEP_SLOT_SECONDS
+            self._hear_with(hearer, plan.heard, finish=leaving or bool(self.typing or (self._paused and self.replay)))
 
         idle = not hearer and not needs_hearer
-        if idle and not self._ending and self._is_translated():
+        if idle and not self._ending and not self.lecturer and self._is_translated():
             self._translation.close()
         else:
             await self._translation.follow(plan, providers)
-        if idle and self._ending:
+        if idle and self._ending and not self.typing:
             await self._end_once_translated()
         elif not self._suspended:
             await self.report(waiting=needs_hearer and not hearer)
 
-    def _hear_with(self, worker: Worker, languages: set[str], *, finish: bool) -> None:
+    def _choose_hearer(self, *, needed: bool) -> Worker | None:
         record = self.ledger.record
+        hearer = self._hearing.stream.worker if self._hearing else None
+        if needed and not hearer and not self._suspended and self._clock() >= self._retry_at:
+            hearer = cast(Worker | None, routing.choose_hearer(record.source, record.targets, self._workers))
+        self._last_hearer = hearer or self._last_hearer
+        if not self._last_hearer and not needed and record.has_audio:  # Chains still begin at what was heard before.
+            self._last_hearer = routing.choose_hearer(record.source, record.targets, self._workers, needs_slot=False)
+        return hearer
+
+    def _hear_with(self, worker: Worker, languages: set[str], *, finish: bool) -> None:
         if not self._hearing:
-            self._hearing = worker.open(
-                self._note, "audio", record.source, languages, record.finished, record.next_segment
-            )
+            self._hearing = Hearing(self.ledger, self._note, worker, languages)
             for pcm in self.replay:
-                self._hearing.hear(pcm)
-        self._hearing.retarget(languages)
+                self._hearing.stream.hear(pcm)
+        self._hearing.stream.retarget(languages)
+        for stream in self._hearing.streams:
+            stream.adapt(self.ledger.record.source, self.ledger.terms)
         if finish:
-            self._hearing.finish(self.replay.received)
+            self._hearing.stream.finish(self.replay.received)
 
     async def report(self, *, waiting: bool = False) -> None:
         """Tell the viewers and the lecturer how things stand."""
-        record = self.ledger.record
-        offered = routing.reachable(record.source, self._workers, self._hearing.worker if self._hearing else None)
-        state: Literal["waiting", "live", "away"] = "live" if self.lecturer or self._ending else "away"
+        record, status = self.ledger.record, self.ledger.status
+        offered = self._offered(self._hearing.stream.worker if self._hearing else None)
+        present = self._ending or (self.lecturer and not self._paused)
         # With no worker the list stays as it was, or a viewer who reconnects just then would be turned away.
-        languages = {record.source, *record.targets, *(offered or self._listed())}
-        await self._store_status("waiting" if waiting else state, languages)
-        reason = WORKER_FAILED if self._failures else NO_SLOT if offered else NO_WORKER
-        self._tell(NOT_STORED if self._unstored else reason if waiting else "")
+        listed = [language.code for language in status.languages] if status else [record.source, *record.targets]
+        await self._store_status("waiting" if waiting else "live" if present else "away", offered or listed)
+        cause: Cause = "worker-failed" if self._failures else "no-slot" if offered else "no-worker"
+        self._notify("not-stored" if self._unstored else cause if waiting else "")
 
-    def _listed(self) -> set[str]:
-        return {language.code for language in self.ledger.status.languages} if self.ledger.status else set()
+    def _offered(self, hearer: routing.Provider | None) -> frozenset[str]:
+        record = self.ledger.record
+        return routing.reachable(record.source, tuple(self._workers), hearer, typed=not record.has_audio)
 
     def _is_translated(self) -> bool:
-        """A text worker that is busy or has just failed still counts as one that could fill a hole."""
+        """A worker that is busy or has just failed could still fill a hole, and one that has gone may be back."""
         record = self.ledger.record
-        lacking = {language for language in (*record.targets, *self.watched) if self.ledger.holes(language)}
-        return self._translation.settled and not (
-            lacking and lacking & routing.reachable(record.source, self._workers, self._last_hearer)
-        )
+        expected = {*record.targets, *self._offered(self._last_hearer).intersection(self.viewers)}
+        return self._translation.settled and not any(map(self.ledger.holes, expected))
 
     async def _end_once_translated(self) -> None:
         self._end_by = self._end_by or self._clock() + _LAST_TRANSLATIONS_SECONDS
         if self._is_translated() or self._clock() >= self._end_by:
-            channels = self.ledger.channels | self.watched
+            channels = self.ledger.channels.union(self.viewers)
             for channel in sorted(channels):
                 await self.ledger.leave_untranslated(channel, self.ledger.holes(channel))
             await self._store_status("ended", channels)
 
-    async def _store_status(self, state: Literal["waiting", "live", "away", "ended"], languages: set[str]) -> None:
-        record, names = self.ledger.record, [language_name(code) for code in sorted(languages)]
-        await self.ledger.store_status(Status(title=record.title, source=record.source, languages=names, state=state))
+    async def _store_status(self, state: Literal["waiting", "live", "away", "ended"], codes: Collection[str]) -> None:
+        record = self.ledger.record
+        status = Status(
+            title=record.title,
+            speaker=record.speaker,
+            source=record.source,
+            languages=[language_name(code) for code in sorted(codes)],
+            state=state,
+            paused=self._paused and state == "away",
+            audio=record.keeps_audio,
+        )
+        await self.ledger.store_status(status, time.time() if state == "ended" else None)
 
-    def _tell(self, reason_for_waiting: str) -> None:
+    def _notify(self, reason_for_waiting: Cause) -> None:
         if self.lecturer:
             self.lecturer.notify("waiting", reason_for_waiting)

@@ -1,12 +1,16 @@
 """One lecture's part of the log. What this remembers changes only once the log has taken it."""
 
-from collections.abc import Iterable, Sequence
-from typing import Self
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, Self
 
+from mediator.workers import Listener, Stream, Worker
+from protocol.catalogue import Catalogue
 from protocol.errors import SimulectError
-from protocol.events import Segment, Status
+from protocol.events import Segment, Slide, Status
 from protocol.log import Filed, LectureLog
+from protocol.messages import Media, Open
 from protocol.records import LectureRecord
+from protocol.terms import Term
 
 
 class BadResults(SimulectError):
@@ -15,14 +19,19 @@ class BadResults(SimulectError):
 
 class Ledger:
     def __init__(
-        self, log: LectureLog, record: LectureRecord, finals: dict[str, set[int]], status: Status | None
+        self,
+        log: LectureLog,
+        record: LectureRecord,
+        finals: dict[str, set[int]],
+        status: Status | None,
+        terms: list[Term],
     ) -> None:
-        self._log, self.record, self._finals, self.status = log, record, finals, status
+        self._log, self.record, self._finals, self.status, self.terms = log, record, finals, status, terms
 
     @classmethod
     async def load(cls, log: LectureLog, record: LectureRecord) -> Self:
-        status = next((Status.model_validate_json(one.event) for one in await log.read(record.code, "")), None)
-        return cls(log, record, await log.finals(record.code), status)
+        terms = await Catalogue(log).terms(record.code, record.source)
+        return cls(log, record, await log.finals(record.code), await log.status(record.code), terms)
 
     @property
     def channels(self) -> set[str]:
@@ -36,11 +45,29 @@ class Ledger:
         """The segments that are final in the transcript and not in this channel."""
         return self.finals(self.record.source) - self.finals(channel)
 
+    def add_pivots(self, languages: frozenset[str]) -> None:
+        """They stay while their MT worker is away, for it to catch up from. The next write stores them."""
+        if not languages.issubset(self.record.pivots):
+            self.record = self.record.model_copy(update={"pivots": sorted(languages.union(self.record.pivots))})
+
+    def open(
+        self, worker: Worker, listener: Listener, media: Media, targets: Collection[str] = (), **fields: Any
+    ) -> Stream:
+        """A stream that carries on from what is stored, with the lecture's identity and its terms."""
+        record = self.record
+        if media in ("audio", "spoken"):
+            fields |= {"offset": record.finished, "first_segment": record.next_segment}
+        fields = {"source": record.source, "lecture": record.token_hash[:16], "speaker": record.speaker} | fields
+        stream = worker.open(listener, Open(stream=0, media=media, targets=sorted(targets), **fields))
+        if media != "document":
+            stream.adapt(record.source, self.terms)
+        return stream
+
     async def read(self, channel: str, numbers: Iterable[int]) -> list[Segment]:
         return await self._log.segments(self.record.code, channel, numbers)
 
-    async def store_heard(self, segments: Sequence[Segment], finished: float | None, sent: float) -> None:
-        """Store text from audio together with how far it reaches, so that a replay neither skips nor repeats."""
+    def check_heard(self, segments: Sequence[Segment], finished: float | None, sent: float) -> LectureRecord:
+        """The record as it will be once this text is stored."""
         record, following = self.record, self.record.next_segment
         for segment in segments:
             if segment.lang == record.source and segment.final and segment.segment == following:
@@ -53,10 +80,13 @@ class Ledger:
         finished = record.finished if finished is None else finished
         if not record.finished - 0.001 <= finished <= sent + 0.001:
             raise BadResults(f"the time {finished} is outside the audio that was sent")
-        moved = record.model_copy(
+        return record.model_copy(
             update={"finished": max(min(finished, sent), record.finished), "next_segment": following}
         )
-        await self._write([Filed(one.lang, one) for one in segments], moved if moved != record else None)
+
+    async def store_transcript(self, segments: Sequence[Segment], moved: LectureRecord) -> None:
+        """Store text together with how far it reaches, so that a replay neither skips nor repeats."""
+        await self._write([Filed(one.lang, one) for one in segments], moved if moved != self.record else None)
 
     async def store_translated(self, segments: Iterable[Segment]) -> list[Segment]:
         """Store and return those that are not final already."""
@@ -84,16 +114,27 @@ class Ledger:
         ]
         await self._write(emptied)
 
-    async def store_status(self, status: Status) -> None:
+    async def store_status(self, status: Status, ended_at: float | None = None) -> None:
         if status != self.status:
-            await self._write([], self.record.model_copy(update={"ended": status.state == "ended"}), status)
+            record = self.record.model_copy(update={"ended": ended_at is not None, "ended_at": ended_at})
+            await self._write([], record, status)
             self.status = status
 
+    async def amend(self, segments: Sequence[Filed] = (), slides: Sequence[Slide] = ()) -> None:
+        """Store a lecturer's own changes. An end that is stored already is repeated, so that it stays last."""
+        count = max([self.record.slides, *(slide.number + 1 for slide in slides)])
+        record = self.record.model_copy(update={"slides": count})
+        await self._write(segments, record, self.status if record.ended else None, slides)
+
     async def _write(
-        self, segments: Sequence[Filed], record: LectureRecord | None = None, status: Status | None = None
+        self,
+        segments: Sequence[Filed],
+        record: LectureRecord | None = None,
+        status: Status | None = None,
+        slides: Sequence[Slide] = (),
     ) -> None:
         if segments or record:
-            await self._log.write(self.record.code, segments, record, status)
+            await self._log.write(self.record.code, segments, record, status, slides)
         self.record = record or self.record
         for channel, segment in segments:
             self._finals.setdefault(channel, set()).update([segment.segment] if segment.final else [])

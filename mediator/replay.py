@@ -28,6 +28,9 @@ class Replay:
             raise SimulectError(f"Audio came more than {AHEAD_SECONDS} s ahead of its acknowledgement. Wait for that.")
         self._audio += pcm
 
+    def until(self, seconds: float) -> bytes:
+        return bytes(self._audio[: WORKER_FORMAT.offset(seconds) - self._offset])
+
     def forget(self, until: float) -> None:
         offset = max(self._offset, WORKER_FORMAT.offset(until))
         del self._audio[: offset - self._offset]

@@ -1,20 +1,33 @@
 """Registered workers, and the streams that are open on them."""
 
 import itertools
-from collections.abc import Callable, Collection
-from typing import Literal
+from collections.abc import Callable
 
 from mediator.outbox import Outbox
 from mediator.routing import Provider
-from protocol.events import Segment
-from protocol.messages import Cancel, Done, Failed, Finish, Open, Register, Results, Retarget, Translate, pack_audio
+from protocol.events import Message, Segment
+from protocol.messages import (
+    Adapt,
+    Cancel,
+    Done,
+    Failed,
+    Finish,
+    Found,
+    Open,
+    Register,
+    Results,
+    Retarget,
+    Translate,
+    pack_audio,
+)
+from protocol.terms import Term
 
 
 class Lost:
     """In place of a reply: the stream's worker has gone."""
 
 
-Reply = Results | Done | Failed | Lost
+Reply = Results | Found | Done | Failed | Lost
 Listener = Callable[["Stream", Reply], None]
 
 
@@ -22,33 +35,16 @@ class Worker(Provider):
     def __init__(self, registration: Register, outbox: Outbox, on_free_slot: Callable[[], None]) -> None:
         super().__init__(registration.slots)
         self.offer(registration.services)
-        self.name, self.outbox = registration.name, outbox
+        self.name, self.adapts, self.outbox = registration.name, registration.adapts, outbox
         self._streams: dict[int, Stream] = {}
         self._numbers = itertools.count()
         self._on_free_slot = on_free_slot
 
-    def open(
-        self,
-        listener: Listener,
-        media: Literal["audio", "text"],
-        source: str,
-        targets: Collection[str],
-        offset: float = 0,
-        first_segment: int = 0,
-    ) -> "Stream":
+    def open(self, listener: Listener, order: Open) -> "Stream":
         """The slot counts as taken from here on, so two lectures that start together cannot both get it."""
         number = next(self._numbers)
-        self.outbox.send(
-            Open(
-                stream=number,
-                media=media,
-                source=source,
-                targets=sorted(targets),
-                offset=offset,
-                first_segment=first_segment,
-            )
-        )
-        self._streams[number] = Stream(self, number, set(targets), listener)
+        self.outbox.send(order.model_copy(update={"stream": number}))
+        self._streams[number] = Stream(self, number, set(order.targets), listener)
         self.busy += 1
         return self._streams[number]
 
@@ -60,10 +56,10 @@ class Worker(Provider):
         self._on_free_slot()
         return True
 
-    def receive(self, reply: Results | Done | Failed) -> None:
-        if stream := self._streams.get(reply.stream):  # Replies can cross a cancellation.
-            if not isinstance(reply, Results):
-                self.release(reply.stream)
+    def receive(self, reply: Results | Found | Done | Failed) -> None:
+        """A stream that is over keeps its slot until it is cancelled, so that its lecture can have it again."""
+        if (stream := self._streams.get(reply.stream)) and not stream.over:  # Replies can cross a cancellation.
+            stream.over = isinstance(reply, Done | Failed)
             stream.listener(stream, reply)
 
     def reject(self, number: int, reason: str) -> None:
@@ -75,36 +71,49 @@ class Worker(Provider):
     def leave(self) -> None:
         for stream in list(self._streams.values()):
             self.release(stream.number)
-            stream.listener(stream, Lost())
+            if not stream.over:
+                stream.listener(stream, Lost())
 
 
 class Stream:
     def __init__(self, worker: Worker, number: int, targets: set[str], listener: Listener) -> None:
         self.worker, self.number, self.targets, self.listener = worker, number, targets, listener
+        self.over = False  # The worker has said that it is done, or has failed.
         self.finish_at: float | None = None  # Where its audio ends, once that is known.
         self.asked: set[int] = set()  # The final segments that a text stream was given for its present targets.
+        self._terms: list[Term] = []
+
+    def send(self, order: Message | bytes) -> None:
+        if not self.over:
+            self.worker.outbox.send(order)
 
     def hear(self, pcm: bytes) -> None:
         if self.finish_at is None:
-            self.worker.outbox.send(pack_audio(self.number, pcm))
+            self.send(pack_audio(self.number, pcm))
 
     def translate(self, segment: Segment, *, urgent: bool) -> None:
         if segment.final:
             self.asked.add(segment.segment)
-        self.worker.outbox.send(Translate(stream=self.number, segment=segment, urgent=urgent))
+        self.send(Translate(stream=self.number, segment=segment, urgent=urgent))
 
     def retarget(self, targets: set[str]) -> None:
         if targets != self.targets:
             if targets - self.targets:
                 self.asked.clear()
             self.targets = targets
-            self.worker.outbox.send(Retarget(stream=self.number, targets=sorted(targets)))
+            self.send(Retarget(stream=self.number, targets=sorted(targets)))
 
-    def finish(self, at: float) -> None:
+    def adapt(self, language: str, terms: list[Term]) -> None:
+        """A list of terms is replaced and never changed, so the same list is not sent twice."""
+        if self.worker.adapts and terms is not self._terms and (terms or self._terms):
+            self._terms = terms
+            self.send(Adapt(stream=self.number, language=language, terms=terms))
+
+    def finish(self, at: float = 0) -> None:
         if self.finish_at is None:
             self.finish_at = at
-            self.worker.outbox.send(Finish(stream=self.number))
+            self.send(Finish(stream=self.number))
 
     def cancel(self) -> None:
         if self.worker.release(self.number):
-            self.worker.outbox.send(Cancel(stream=self.number))
+            self.send(Cancel(stream=self.number))

@@ -7,6 +7,7 @@ from pydantic import TypeAdapter
 
 from protocol.errors import SimulectError
 from protocol.log import LectureLog
+from protocol.messages import MAX_TERMS_BYTES
 from protocol.records import Course, Rating
 from protocol.terms import Term
 
@@ -55,7 +56,7 @@ class Catalogue:
     async def linked_course(self, code: str) -> Course | None:
         """A link that has been replaced leads nowhere."""
         course = await self.course(await self._log.get("links", code) or "")
-        return course if course and course.code == code else None
+        return course if course and course.code == code and not course.closed else None
 
     async def put_course(self, course: Course) -> None:
         before = await self.course(course.id)
@@ -64,16 +65,18 @@ class Catalogue:
         if before and before.code != course.code:
             await self._log.drop("links", before.code)
 
-    async def drop_course(self, course: Course) -> None:
-        for shelf, key in ("terms", course.id), ("links", course.code), ("courses", course.id):
-            await self._log.drop(shelf, key)
-
-    async def terms(self, holder: str) -> list[Term]:
+    async def terms(self, holder: str, language: str) -> list[Term]:
         """The holder is a course's id or a lecture's code."""
-        return _TERMS.validate_json(await self._log.get("terms", holder) or "[]")
+        return _TERMS.validate_json(await self._log.get(f"terms/{holder}", language) or "[]")
 
-    async def put_terms(self, holder: str, terms: list[Term]) -> None:
-        await self._log.put("terms", holder, _TERMS.dump_json(terms, exclude_defaults=True).decode())
+    async def put_terms(self, holder: str, language: str, terms: list[Term]) -> None:
+        stored = _TERMS.dump_json(terms, exclude_defaults=True)
+        if len(stored) > MAX_TERMS_BYTES // 2:  # A worker is sent them with every field.
+            raise SimulectError(f"The terms take more than {MAX_TERMS_BYTES >> 21} MiB. Use a shorter glossary.")
+        await self._log.put(f"terms/{holder}", language, stored.decode())
+
+    async def forget_terms(self, holder: str) -> None:
+        await self._log.drop(f"terms/{holder}")
 
     async def rate(self, code: str, token: str, rating: Rating) -> None:
         """A page picks the token at random, so that answering again replaces its answer."""
@@ -83,6 +86,5 @@ class Catalogue:
     async def ratings(self, code: str) -> list[Rating]:
         return [Rating.model_validate_json(one) for one in (await self._log.shelf(f"ratings/{code}")).values()]
 
-    async def forget_lecture(self, code: str) -> None:
-        await self._log.drop("terms", code)
+    async def forget_ratings(self, code: str) -> None:
         await self._log.drop(f"ratings/{code}")

@@ -10,7 +10,8 @@ _Tag = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 Language = Annotated[_Tag, AfterValidator(parse_language)]
 Seconds = Annotated[float, Field(ge=0, le=1e7)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
-Text = Annotated[str, Field(max_length=10_000)]
+MOST_SEGMENT_CHARACTERS = 40_000
+Text = Annotated[str, Field(max_length=MOST_SEGMENT_CHARACTERS)]
 
 
 def _unset(value: object) -> bool:
@@ -88,3 +89,4 @@ class Entry(Message):
     type: Literal["entry"] = "entry"
     cursor: int
     event: Event
+    lecture: Annotated[str, Field(exclude_if=_unset)] = ""  # Its code, for a viewer who gave a course's.

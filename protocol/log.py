@@ -21,6 +21,7 @@ FORMAT_VERSION = 2
 _POLL_SECONDS = 0.02  # How soon another process's writes are noticed.
 _STATUS_PLACE, _FIRST_SLIDE = ("", -1), -2
 _OWNER, _COURSE = (f"coalesce(json_extract(record, '$.{field}'), '')" for field in ("owner", "course"))
+_KEPT = "NOT coalesce(json_extract(record, '$.removed'), FALSE)"
 
 # Each format has only added to the last, so this also brings an earlier one up to date.
 _SCHEMA = f"""
@@ -126,10 +127,13 @@ class LectureLog:
     async def running(self) -> list[LectureRecord]:
         return await self._records("NOT ended")
 
-    async def lectures(self, *, owner: str | None = None, course: str | None = None) -> list[LectureRecord]:
-        """A lecturer's, a course's or all, the oldest first."""
+    async def lectures(
+        self, *, owner: str | None = None, course: str | None = None, kept: bool = False
+    ) -> list[LectureRecord]:
+        """A lecturer's, a course's or all, the oldest first. With `kept`, only those that still have their text."""
         given = {field: value for field, value in {_OWNER: owner, _COURSE: course}.items() if value is not None}
-        return await self._records(" AND ".join(f"{field} = ?" for field in given) or "TRUE", *given.values())
+        conditions = [*(f"{field} = ?" for field in given), _KEPT if kept else "TRUE"]
+        return await self._records(" AND ".join(conditions), *given.values())
 
     async def _records(self, condition: str, *values: object) -> list[LectureRecord]:
         rows = await self._select(f"SELECT record FROM lectures WHERE {condition}", *values)
@@ -160,9 +164,15 @@ class LectureLog:
         rows = await self._select(query, code, *_STATUS_PLACE)
         return Status.model_validate_json(rows[0]["event"]) if rows else None
 
-    async def slides(self, code: str) -> list[Slide]:
+    async def channels(self, code: str) -> list[str]:
+        """The languages that have text."""
+        query = "SELECT DISTINCT channel FROM events WHERE code = ? AND segment >= 0 ORDER BY channel"
+        return [row["channel"] for row in await self._select(query, code)]
+
+    async def slides(self, code: str, first: int = 0) -> list[Slide]:
         query = "SELECT event FROM events WHERE code = ? AND channel = '' AND segment <= ? ORDER BY segment DESC"
-        return [Slide.model_validate_json(row["event"]) for row in await self._select(query, code, _FIRST_SLIDE)]
+        rows = await self._select(query, code, _FIRST_SLIDE - max(first, 0))
+        return [Slide.model_validate_json(row["event"]) for row in rows]
 
     async def read(self, code: str, channel: str, after: int = 0) -> list[Stored]:
         """A channel's events, the slides and the status, as far as they changed after a cursor, in that order."""
@@ -204,9 +214,8 @@ class LectureLog:
         return str(rows[0]["value"]) if rows else None
 
     async def shelf(self, shelf: str) -> dict[str, str]:
-        return {
-            key: value for key, value in await self._select("SELECT key, value FROM shelves WHERE shelf = ?", shelf)
-        }
+        rows = await self._select("SELECT key, value FROM shelves WHERE shelf = ?", shelf)
+        return {row["key"]: row["value"] for row in rows}
 
     async def count(self, shelf: str) -> int:
         return int((await self._select("SELECT count(*) FROM shelves WHERE shelf = ?", shelf))[0][0])

@@ -1,10 +1,11 @@
 """Every websocket message, as one union for each direction. docs/protocol.md shows the exchanges."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import product
-from typing import Annotated, Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, Protocol, TypeVar
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
@@ -15,7 +16,7 @@ from protocol.pcm import SAMPLE_BYTES, WORKER_FORMAT, AudioFormat
 from protocol.terms import Terms
 
 LECTURER_PATH, WORKER_PATH, VIEWER_PATH = "/ws/lecturer", "/ws/worker", "/ws/viewer"
-LECTURER_PAGE, JOIN_PATH = "/lecturer", "/join"
+LECTURER_PAGE, LECTURER_API, JOIN_PATH = "/lecturer", "/api/lecturer", "/join"
 MAX_MESSAGE_BYTES = 1 << 20
 MAX_TERMS_BYTES = 16 << 20  # Only `adapt` may be longer than other messages.
 # A lecturer may send this much audio past the last acknowledgement, which bounds every buffer behind it.
@@ -123,6 +124,7 @@ class Report(Message):
 class Ended(Message):
     type: Literal["ended"] = "ended"
     acknowledged: Seconds
+    typed: Count = 0
 
 
 # Worker → mediator
@@ -284,6 +286,8 @@ class Watch(Message):
     after: int = Field(default=0, ge=0, lt=2**63)
     slides: bool = False  # Whether to be sent slides.
     stay: bool = False  # Whether to stay past the end, for later corrections.
+    beside: bool = False  # It is only shown beside another language, so it is not counted as read.
+    batches: bool = False  # Whether entries may come several to a message, as a JSON array.
 
 
 Parsed = TypeVar("Parsed")
@@ -318,7 +322,11 @@ class Direction(Generic[Parsed]):
             raise Malformed(first_fault(error), stream) from None
 
 
-def first_fault(error: ValidationError) -> str:
+class _Faults(Protocol):
+    def errors(self) -> Sequence[Any]: ...
+
+
+def first_fault(error: _Faults) -> str:
     """Where the first fault is and what it is, without the value, which may be a key or a lecture's text."""
     fault = error.errors()[0]
     return ": ".join(filter(None, [".".join(map(str, fault["loc"])), " ".join(fault["msg"][:200].split())]))
@@ -353,5 +361,6 @@ def unpack_audio(data: bytes) -> tuple[int, bytes]:
     return stream, pcm
 
 
+@lru_cache(maxsize=1024)
 def language_name(code: str) -> LanguageName:
     return LanguageName(code=code, name=own_name(code), right_to_left=is_right_to_left(code))

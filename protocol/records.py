@@ -25,6 +25,7 @@ class LectureRecord(Message):
     course: str = ""  # Its id.
     has_audio: bool = True  # False for a lecture that is only typed.
     keeps_audio: bool = False
+    pivots: list[str] = []  # Heard languages that others have been translated from.
     typed: int = 0  # How many of the lecturer's texts are stored.
     slides: int = 0
     ended_at: float | None = None
@@ -37,6 +38,7 @@ class Course(Message):
     owner: str
     name: str
     keep_days: int | None = None  # After a lecture's end. 0 is live only, and None is for ever.
+    closed: bool = False  # Deleted by its lecturer. Its lectures are still kept only as long as it says.
 
 
 class Rating(Message):

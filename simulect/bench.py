@@ -44,10 +44,13 @@ def latency(
     plot: Annotated[Path | None, Option(metavar="FILE", help="Draw quality against lag, as SVG or PNG.")] = None,
     as_json: Json = False,
     speech: o.Speech = None,
+    asr: o.Asr = None,
+    mt: o.Mt = None,
     device: o.Device = None,
 ) -> None:
     """Play recordings through the service at speaking pace, beside WhisperLiveKit if asked."""
-    each = [o.settings({"speech": speech, "device": device, "pace": pace or None}) for pace in paces or [""]]
+    models = {"speech": speech, "asr": asr, "mt": mt, "device": device}
+    each = [o.settings(models | {"pace": pace or None}) for pace in paces or [""]]
     if simulate and (peer or lectures > 1):
         raise SimulectError("A simulated clock has one lecture and no peer. Leave --simulate out.")
     if plot and (plot.suffix not in (".svg", ".png") or not plot.parent.is_dir()):
@@ -88,6 +91,8 @@ def file(
     float32: Annotated[bool, Option("--float32", help="Also score the unquantised model on whole lines.")] = False,
     as_json: Json = False,
     speech: o.Speech = None,
+    asr: o.Asr = None,
+    mt: o.Mt = None,
     device: o.Device = None,
 ) -> None:
     """Time `simulect translate` on the recordings joined, beside faster-whisper if asked."""

@@ -3,12 +3,12 @@
 import io
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option, Typer
 
 from protocol.errors import SimulectError
-from simulect import bench
+from simulect import administration, bench
 from simulect import options as o
 from simulect.running import INTERRUPTED, run, start_logging
 
@@ -30,7 +30,11 @@ def serve(
     public_url: o.PublicUrl = None,
     tls_certificate: o.Certificate = None,
     tls_key: o.TlsKey = None,
+    privacy_url: o.PrivacyUrl = None,
     speech: o.Speech = None,
+    asr: o.Asr = None,
+    mt: o.Mt = None,
+    punctuation: o.Punctuation = None,
     pace: o.Pace = None,
     slots: o.Slots = None,
     device: o.Device = None,
@@ -67,13 +71,22 @@ def record(
     ] = None,
     microphone: Annotated[str | None, Option(metavar="NAME", help="A part of its name, or its number.")] = None,
     title: Annotated[str, Option(metavar="T", help="What students see above the subtitles.")] = "",
+    speaker: Annotated[str, Option(metavar="NAME", help="The lecturer's name, for students to see.")] = "",
+    course: Annotated[str, Option(metavar="NAME", help="A course keeps its join link and its terms.")] = "",
+    keep_audio: Annotated[bool, Option("--keep-audio", help="Store the audio, for students to play later.")] = False,
+    slides: o.Slides = None,
+    glossary: o.Glossary = None,
     data: o.Data = None,
 ) -> None:
     """Give a lecture. The first line printed is its join link; Ctrl-C ends it."""
     settings = o.settings(locals())
+    from clients.material import Material
     from simulect.recording import record
 
-    run(lambda stop: record(settings, spoken, targets or [], title, file, microphone, stop))
+    lecture = {"language": spoken, "targets": targets or [], "title": title}
+    about = {"speaker": speaker, "course": course, "keep_audio": keep_audio}
+    material = Material(slides or [], glossary or [])
+    run(lambda stop: record(settings, lecture | about, material, file, microphone, stop))
 
 
 @app.command()
@@ -94,21 +107,28 @@ def watch(
 
 @app.command()
 def translate(
-    path: Annotated[str, Argument(metavar="INPUT", help="An audio or video file, or - for live 16 kHz mono s16le.")],
+    path: Annotated[str, Argument(metavar="INPUT", help="Audio, video, a .txt file, or - for live 16 kHz mono s16le.")],
     spoken: o.Spoken,
     targets: o.Targets = None,
     output_format: Annotated[
-        Literal["txt", "srt", "vtt", "jsonl"], Option("--format", help="Text, subtitles or events.")
+        Literal["txt", "srt", "vtt", "jsonl", "html"], Option("--format", help="Text, subtitles, events or a page.")
     ] = "txt",
+    slides: o.Slides = None,
+    glossary: o.Glossary = None,
     speech: o.Speech = None,
+    asr: o.Asr = None,
+    mt: o.Mt = None,
+    punctuation: o.Punctuation = None,
     pace: o.Pace = None,
     device: o.Device = None,
 ) -> None:
-    """Turn a recording or live audio into text. It needs no running server."""
+    """Translate a recording, live audio or a text. It needs no running server."""
     settings = o.settings(locals())
+    from clients.material import Material
     from simulect.translating import translate
 
-    run(lambda stop: translate(settings, path, spoken, targets or [spoken], output_format, stop))
+    material = Material(slides or [], glossary or [])
+    run(lambda stop: translate(settings, path, spoken, targets or [spoken], output_format, material, stop))
 
 
 @app.command(rich_help_panel=_PARTS)
@@ -134,6 +154,7 @@ def display(
     lan: o.Lan = None,
     tls_certificate: o.Certificate = None,
     tls_key: o.TlsKey = None,
+    privacy_url: o.PrivacyUrl = None,
 ) -> None:
     """Serve students from the mediator's data folder, on port 8001."""
     settings = o.settings(locals())
@@ -150,15 +171,59 @@ def speech_worker(
     pace: o.Pace = None,
     slots: o.Slots = None,
     device: o.Device = None,
-    supervised: Annotated[bool, Option(hidden=True)] = False,
+    supervised: o.Supervised = False,
 ) -> None:
     """Turn audio into a transcript and translations."""
-    settings = o.settings(locals())
-    from simulect.working import run_speech_worker
-
-    run_speech_worker(settings, supervised=supervised)
+    _work("speech", locals())
 
 
+@workers.command("asr")
+def asr_worker(
+    server: o.Server = None,
+    data: o.Data = None,
+    asr: o.Asr = None,
+    pace: o.Pace = None,
+    slots: o.Slots = None,
+    device: o.Device = None,
+    supervised: o.Supervised = False,
+) -> None:
+    """Turn audio into a transcript, by default with Parakeet."""
+    _work("asr", locals())
+
+
+@workers.command("text")
+def text_worker(
+    server: o.Server = None,
+    data: o.Data = None,
+    punctuation: o.Punctuation = None,
+    device: o.Device = None,
+    supervised: o.Supervised = False,
+) -> None:
+    """Write punctuation, numbers and formulas, and read slides and glossaries."""
+    _work("text", locals())
+
+
+@workers.command("mt")
+def mt_worker(
+    server: o.Server = None,
+    data: o.Data = None,
+    mt: o.Mt = None,
+    slots: o.Slots = None,
+    device: o.Device = None,
+    supervised: o.Supervised = False,
+) -> None:
+    """Translate text."""
+    _work("mt", locals())
+
+
+def _work(kind: Literal["speech", "asr", "text", "mt"], given: dict[str, Any]) -> None:
+    settings = o.settings(given)
+    from simulect.working import run_worker
+
+    run_worker(kind, settings, supervised=given["supervised"])
+
+
+app.add_typer(administration.keys, name="keys")
 app.add_typer(bench.app, name="bench")
 app.add_typer(workers, name="worker", rich_help_panel=_PARTS)
 

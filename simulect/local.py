@@ -1,19 +1,13 @@
-"""Every part on one machine: the mediator and a display in this process, and a speech worker in another."""
+"""Every part on one machine: the mediator and a display in this process, and workers in others."""
 
 import asyncio
-import logging
-import os
-import subprocess
-import sys
-from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
-from contextlib import ExitStack, asynccontextmanager, suppress
+from collections.abc import Callable, Coroutine, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any
 
-from clients.recorder import Recorder
+from clients.giver import Giver
 from clients.viewer import watch
-from mediator.hub import Hub
-from protocol.errors import SimulectError
 from protocol.events import Segment
 from protocol.keys import find_key
 from protocol.messages import JOIN_PATH
@@ -21,15 +15,7 @@ from protocol.settings import DEFAULT_PORT, Settings
 from protocol.tasks import first_to_end
 from simulect.network import LOOPBACK, listen, public_url
 from simulect.servers import Parts
-from simulect.working import REPORTED
-
-_RESTART_SECONDS = 1
-
-logger = logging.getLogger(__name__)
-
-
-class WorkerReported(SimulectError):
-    """The worker could not start, and has said why."""
+from simulect.supervision import workers_for
 
 
 @dataclass(frozen=True)
@@ -40,26 +26,29 @@ class Service:
     lecturer_key: str
 
     async def give_and_watch(
-        self, recorder: Recorder, shows: Mapping[str, Callable[[Segment], object]], stop: asyncio.Event
+        self, giver: Giver, shows: Mapping[str, Callable[[Segment], object]], stop: asyncio.Event
     ) -> None:
-        """Run the recorder's lecture to its end, showing each language's segments."""
+        """Run the giver's lecture to its end, showing each language's segments."""
         try:
             async with asyncio.TaskGroup() as group:
-                giving = group.create_task(recorder.run(stop))
-                either: list[asyncio.Future[Any]] = [giving, recorder.started]
+                giving = group.create_task(giver.run(stop))
+                either: list[asyncio.Future[Any]] = [giving, giver.started]
                 await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
-                for language, show in shows.items() if recorder.started.done() else ():
-                    group.create_task(
-                        watch(f"{self.own_url}{JOIN_PATH}/{recorder.started.result().code}", language, show)
-                    )
+                for language, show in shows.items() if giver.started.done() else ():
+                    group.create_task(watch(f"{self.own_url}{JOIN_PATH}/{giver.started.result().code}", language, show))
         except ExceptionGroup as faults:
             raise faults.exceptions[0] from None
-        if recorder.source_fault:
-            raise recorder.source_fault
+        if giver.source_fault:
+            raise giver.source_fault
 
 
 async def run_service(
-    settings: Settings, stop: asyncio.Event, use: Callable[[Service], Coroutine[Any, Any, None]], *, public: bool = True
+    settings: Settings,
+    stop: asyncio.Event,
+    use: Callable[[Service], Coroutine[Any, Any, None]],
+    *,
+    public: bool = True,
+    audio: bool = True,
 ) -> None:
     """Call `use` once a lecture can be taken, unless `stop` is set before. Then shut down, last words first."""
     with ExitStack() as sockets:
@@ -70,56 +59,19 @@ async def run_service(
             url = public_url(settings, outer.getsockname()[1])
         async with Parts.open(settings) as parts:
             hub = await parts.add_mediator(url)
+            workers, hub.starting = workers_for(settings, own_url, audio=audio), True
             await parts.add_display()
             await parts.serve(own, public=False)
             if public:
                 await parts.serve(outer)
 
             async def use_when_ready() -> None:
-                while not hub.sources():
+                while not all(worker.has_joined for worker in workers):
                     if stop.is_set():
                         return
                     await asyncio.sleep(0.02)
+                hub.starting = False
                 await use(Service(url, outer.getsockname()[1], own_url, find_key(settings, "lecturer")))
                 await hub.drain()
 
-            await first_to_end(use_when_ready(), _keep_worker(settings, own_url, hub))
-
-
-async def _keep_worker(settings: Settings, server: str, hub: Hub) -> NoReturn:
-    """A worker that dies is started again, unless it never came up or has named a fault."""
-    while True:
-        joined = hub.workers_admitted
-        async with _worker(settings, server) as process:
-            status = await process.wait()
-        if status == REPORTED:
-            raise WorkerReported
-        if hub.workers_admitted == joined:
-            raise SimulectError(
-                f"The worker died as it started (status {status}). "
-                "Check that memory suffices, or choose a smaller --speech model."
-            )
-        logger.warning("The worker died (status %d). Starting another.", status)
-        await asyncio.sleep(_RESTART_SECONDS)
-
-
-@asynccontextmanager
-async def _worker(settings: Settings, server: str) -> AsyncIterator[asyncio.subprocess.Process]:
-    """It has a process group of its own, so Ctrl-C leaves it to finish the last words. It exits with its input."""
-    variables = {"SERVER": server, "WORKER_KEY": find_key(settings, "worker")} | {
-        name.upper(): str(getattr(settings, name) or "") for name in ("speech", "pace", "slots", "device")
-    }
-    process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", "simulect", "worker", "speech", "--supervised"),
-        stdin=subprocess.PIPE,
-        stdout=sys.stderr,
-        env=os.environ | {f"SIMULECT_{name}": value for name, value in variables.items()},
-        start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-    )
-    try:
-        yield process
-    finally:
-        with suppress(ProcessLookupError):
-            process.kill()
-        await process.wait()
+            await first_to_end(use_when_ready(), *(worker.keep() for worker in workers))

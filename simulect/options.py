@@ -18,6 +18,14 @@ Server = Annotated[
 ]
 Spoken = Annotated[str, Option("--from", metavar="LANG", help="The spoken language, such as de or German.")]
 Targets = Annotated[list[str] | None, Option("--to", metavar="LANG", help="A language to write. Repeat it for more.")]
+Slides = Annotated[
+    list[Path] | None, Option(metavar="DECK", help="Slides or a paper to take terms from. Repeat it for more.")
+]
+Glossary = Annotated[
+    list[Path] | None, Option(metavar="FILE", help="Terms and their translations: CSV, TSV, XLSX or one a line.")
+]
+PrivacyUrl = Annotated[str | None, Option(metavar="URL", help="The privacy notice that students' pages link to.")]
+Supervised = Annotated[bool, Option(hidden=True)]
 
 Port = Annotated[
     int | None, Option(metavar="N", help="The port to listen on. 0 takes a free one.", rich_help_panel=_NETWORK)
@@ -39,6 +47,22 @@ Speech = Annotated[
         show_default="nvidia/canary-1b-v2",
         rich_help_panel=_MODELS,
     ),
+]
+Asr = Annotated[
+    str | None,
+    Option(metavar="NAME", help="A recogniser: Parakeet, wav2vec2 or a speech model.", rich_help_panel=_MODELS),
+]
+Mt = Annotated[
+    list[str] | None,
+    Option(
+        metavar="NAME",
+        help="A text translator, such as facebook/m2m100_418M, or an endpoint. Repeat it for more.",
+        rich_help_panel=_MODELS,
+    ),
+]
+Punctuation = Annotated[
+    str | None,
+    Option(metavar="NAME", help="The language model for text with no punctuation.", rich_help_panel=_MODELS),
 ]
 Pace = Annotated[
     Literal["fast", "balanced", "careful"] | None,
@@ -63,4 +87,6 @@ def settings(given: dict[str, Any]) -> "Settings":
     """From those of a command's arguments that are settings."""
     from protocol.settings import Settings
 
-    return Settings.load(**{name: value for name, value in given.items() if name in Settings.model_fields})
+    return Settings.load(
+        **{name: value for name, value in given.items() if name in Settings.model_fields and value != []}
+    )

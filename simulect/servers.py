@@ -13,8 +13,9 @@ from filelock import FileLock, Timeout
 from clients import LECTURER_PAGES
 from display.app import add_display
 from display.audience import Audience
+from mediator.admission import Keys
 from mediator.app import add_mediator
-from mediator.hub import Hub, Keys
+from mediator.hub import Hub
 from protocol.dialling import PING_SECONDS, PONG_SECONDS
 from protocol.errors import SimulectError
 from protocol.keys import find_key
@@ -39,7 +40,7 @@ class Parts:
     async def add_mediator(self, public_url: str) -> Hub:
         self._stack.enter_context(_only_mediator(self._settings))
         keys = Keys(*(find_key(self._settings, role, create=True) for role in ("lecturer", "worker")))
-        hub = Hub(self._log, keys, public_url)
+        hub = Hub(self._log, self._settings.data, keys, public_url)
         await self._stack.enter_async_context(hub.running())
         add_mediator(self._app, hub, LECTURER_PAGES)
         return hub

@@ -67,7 +67,9 @@ class Engine(Protocol):
         """Drop all streams: the mediator replays them."""
 
 
-async def work(load: Callable[[], Engine], server: str, key: str) -> NoReturn:
+async def work(
+    load: Callable[[], Engine], server: str, key: str, on_registered: Callable[[], object] = lambda: None
+) -> NoReturn:
     """Serve a mediator, across its restarts, until cancelled."""
     url, loop = websocket_url(server, WORKER_PATH), asyncio.get_running_loop()
     with ThreadPoolExecutor(1, "engine") as thread:
@@ -78,7 +80,7 @@ async def work(load: Callable[[], Engine], server: str, key: str) -> NoReturn:
         async def converse(connection: ClientConnection) -> NoReturn:
             await loop.run_in_executor(thread, engine.reset)
             await connection.send(registration.model_dump_json())
-            await _Session(connection, engine, thread).run()
+            await _Session(connection, engine, thread, on_registered).run()
 
         await dial(url, converse, wait_for_server=True)
 
@@ -86,7 +88,14 @@ async def work(load: Callable[[], Engine], server: str, key: str) -> NoReturn:
 class _Session:
     """The mediator bounds the audio that is under way, and so both queues here."""
 
-    def __init__(self, connection: ClientConnection, engine: Engine, thread: ThreadPoolExecutor) -> None:
+    def __init__(
+        self,
+        connection: ClientConnection,
+        engine: Engine,
+        thread: ThreadPoolExecutor,
+        on_registered: Callable[[], object],
+    ) -> None:
+        self._on_registered = on_registered
         self._connection, self._engine, self._thread = connection, engine, thread
         self._orders: list[Order] = []
         self._streams: set[int] = set()  # Those that the engine holds.
@@ -111,7 +120,7 @@ class _Session:
             case Refusal():
                 raise SimulectError(order.message)
             case Registered():
-                logger.debug("Registered.")
+                self._on_registered()
             case _:
                 self._order(order)
 

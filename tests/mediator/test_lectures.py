@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from mediator.hub import NoWorkerYet
-from mediator.lecture import AWAY_SECONDS, NO_SLOT
+from mediator.admission import NoWorkerYet
+from mediator.lecture import AWAY_SECONDS
 from protocol.errors import SimulectError
 from protocol.events import Segment
 from protocol.messages import AHEAD_SECONDS, Ended, Open, Refusal
@@ -49,12 +49,12 @@ async def test_with_no_slot_free_lectures_wait_their_turn_and_are_told_why(campu
     for speaker in (first, second, third):
         speaker.say(speech(1, 2))
     await first.heard(2)
-    await until(lambda: second.waiting == third.waiting == NO_SLOT)
+    await until(lambda: second.waiting == third.waiting == "no-slot")
     assert await second.is_in_state("waiting")
     await first.finish()
     await second.shows("de", said("de", 1, 2))
     await until(lambda: not second.waiting)
-    assert (third.waiting, third.acknowledged) == (NO_SLOT, 0)
+    assert (third.waiting, third.acknowledged) == ("no-slot", 0)
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,9 @@ async def test_a_target_needs_a_route(campus):
     with pytest.raises(NoWorkerYet):
         await campus.lecture("fr")
     campus.add(Hearer())
-    with pytest.raises(SimulectError, match=r"'de' cannot be translated into 'fr'\. Choose from: de, en\."):
+    with pytest.raises(
+        SimulectError, match=r"'de' cannot be translated into 'fr' with no MT model .*\. Choose from: de, en\."
+    ):
         await campus.lecture("fr")
 
 

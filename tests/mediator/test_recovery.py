@@ -6,13 +6,12 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from mediator.lecture import NO_WORKER, NOT_STORED, WORKER_FAILED
 from protocol.errors import SimulectError
 from protocol.events import Segment
 from protocol.log import LogError
 from protocol.messages import Done, Ended, Failed, Open, Refusal, Results, Started
 from tests.support.campus import Campus, until
-from tests.support.scripted import Hearer, Reader, said, segment, speech
+from tests.support.scripted import Hearer, Polisher, Reader, said, segment, speech
 
 
 async def in_mid_sentence(campus):
@@ -33,7 +32,7 @@ async def assert_whole(speaker):
 async def test_another_worker_gets_the_audio_from_the_last_final_on(campus):
     link, speaker = await in_mid_sentence(campus)
     link.crash()
-    await until(lambda: speaker.waiting == NO_WORKER)
+    await until(lambda: speaker.waiting == "no-worker")
     assert [one.text for one in await campus.log.segments(speaker.code, "en", [0, 1])] == ["en1", ""]
     engine = campus.add(Hearer()).engine
     await assert_whole(speaker)
@@ -53,7 +52,7 @@ async def test_a_lecture_its_code_and_its_languages_survive_a_restart(campus):
     _, speaker = await in_mid_sentence(campus)
     await campus.restart()
     await speaker.connect()
-    await until(lambda: speaker.waiting == NO_WORKER)
+    await until(lambda: speaker.waiting == "no-worker")
     assert [one["code"] for one in (await speaker.status())["languages"]] == ["de", "en", "fr"]
     campus.add(Hearer())
     await assert_whole(speaker)
@@ -90,7 +89,7 @@ async def test_a_full_disk_is_reported_once_and_loses_nothing(campus, monkeypatc
     speaker, attempts = await campus.lecture("en"), []
     await until(lambda: speaker.is_in_state("live"))
 
-    async def fail(*arguments):
+    async def fail(*arguments, **options):
         attempts.append(arguments)
         raise LogError("The disk is full.")
 
@@ -98,7 +97,7 @@ async def test_a_full_disk_is_reported_once_and_loses_nothing(campus, monkeypatc
         patch.setattr(campus.log, "write", fail)
         speaker.say(speech(1) + speech(2, seconds=0.5))
         await until(lambda: len(attempts) > 3)
-        assert [one.message for one in speaker.messages[1:]] == [NOT_STORED]
+        assert [one.cause for one in speaker.messages[1:]] == ["not-stored"]
         assert caplog.text.count("The disk is full.") == 1
     await until(lambda: not speaker.waiting)
     await assert_whole(speaker)
@@ -122,7 +121,7 @@ async def test_a_workers_nonsense_is_not_stored_and_the_audio_is_heard_again(cam
     link, speaker = await in_mid_sentence(campus)
     link.engine.reset()
     link.worker.receive(nonsense)
-    await until(lambda: speaker.waiting == WORKER_FAILED)
+    await until(lambda: speaker.waiting == "worker-failed")
     assert speaker.acknowledged == 1
     campus.now += 60
     await assert_whole(speaker)
@@ -159,7 +158,7 @@ def test_no_run_of_faults_loses_or_doubles_anything(steps):
 
 async def suffer(path, steps):
     words = range(1, 7)
-    kinds = [lambda: Hearer(slots=2), lambda: Reader("en>fr")]
+    kinds = [lambda: Hearer(slots=2), lambda: Reader("en>fr"), lambda: Polisher(str)]
     async with Campus.open(path) as campus:
         for kind in kinds:
             campus.add(kind())
@@ -178,7 +177,7 @@ async def suffer(path, steps):
                 case "freeze" | "thaw" if link:
                     getattr(link, fault)()
                 case "join":
-                    campus.add(kinds[choice % 2]())
+                    campus.add(kinds[choice % 3]())
                 case "drop":
                     speaker.drop()
                 case "reconnect":
@@ -186,7 +185,7 @@ async def suffer(path, steps):
                     await speaker.connect()
                 case "restart":
                     await campus.restart()
-                    for kind in kinds[: choice % 3]:
+                    for kind in kinds[: choice % 4]:
                         campus.add(kind())
                 case "disk":
                     fail_next_write(campus.log)
@@ -216,7 +215,7 @@ async def suffer(path, steps):
 
 
 def fail_next_write(log):
-    async def fail(*arguments):
+    async def fail(*arguments, **options):
         del log.write
         raise LogError("The disk is full.")
 

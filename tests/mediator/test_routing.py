@@ -9,9 +9,9 @@ def provider(engine, busy=0):
 
 
 def test_a_new_worker_makes_new_languages_appear():
-    providers = [provider(Hearer()), provider(Reader("it>es"))]
+    providers = provider(Hearer()), provider(Reader("it>es"))
     assert reachable("de", providers) == {"de", "en"}
-    assert reachable("de", [*providers, provider(Reader("en>it"))]) == {"de", "en", "it", "es"}
+    assert reachable("de", (*providers, provider(Reader("en>it")))) == {"de", "en", "it", "es"}
     assert reachable("it", providers) == set()
 
 

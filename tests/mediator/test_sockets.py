@@ -144,3 +144,14 @@ async def test_a_peer_that_reads_nothing_is_hung_up_on():
     for _ in range(100_000):
         outbox.send(b"")
     assert [message async for message in outbox] == []
+
+
+async def test_reports_of_viewers_and_lag_come_only_to_a_lecturer_who_asks(service):
+    await service.add(Hearer(slots=2))
+    quiet, asking = await service.lecturer("a"), await service.lecturer("b", reports=True)
+    await service.viewer((await asking.expect("started"))["code"], "en")
+    while not (report := await asking.expect("report"))["viewers"]:
+        pass
+    assert report == {"type": "report", "viewers": {"en": 1}, "lag": 0}
+    await quiet.send({"type": "end"})
+    assert [(await quiet.next())["type"] for _ in range(2)] == ["started", "ended"]

@@ -50,12 +50,42 @@ async def test_earlier_segments_are_filled_in_from_text_newest_first_and_not_urg
     await until(lambda: not reader.streams)
 
 
+async def test_a_pivot_runs_unwatched_so_that_a_late_language_has_its_beginning(campus):
+    campus.add(Hearer())
+    reader = campus.add(Reader("en>fr")).engine
+    speaker = await campus.lecture()
+    speaker.say(speech(1, 2))
+    await speaker.heard(2)
+    assert not reader.orders
+    await campus.watch(speaker, "fr")
+    await speaker.shows("fr", ["fr(en1)", "fr(en2)"])
+
+
+async def test_viewers_are_offered_exactly_the_languages_that_have_a_route_now(campus):
+    async def offers(*codes):
+        return [one["code"] for one in (await speaker.status())["languages"]] == [*codes]
+
+    campus.add(Hearer())
+    reader = campus.add(Reader("en>fr"))
+    speaker = await campus.lecture("fr")
+    await until(lambda: reader.engine.streams)
+    assert await offers("de", "en", "fr")
+    reader.crash()
+    await until(lambda: offers("de", "en"))
+    speaker.say(speech(1))
+    speaker.end()
+    await speaker.heard(1)
+    campus.add(Reader("en>fr", "en>it"))
+    await speaker.finish()
+    assert await speaker.texts("fr") == ["fr(en1)"]
+
+
 async def test_what_a_pivot_lacks_stays_in_the_spoken_language(campus):
     campus.add(Hearer())
-    campus.add(Reader("en>fr"))
     speaker = await campus.lecture()
     speaker.say(speech(*range(1, 21)))
     await speaker.heard(20)
+    campus.add(Reader("en>fr"))
     await campus.watch(speaker, "fr")
     await speaker.shows("fr", said("de", *range(1, 21)))
     speaker.say(speech(21))

@@ -6,11 +6,15 @@ import secrets
 from contextlib import AsyncExitStack, asynccontextmanager
 from unittest.mock import patch
 
-from mediator.hub import Hub, Keys
+import httpx
+
+from mediator.admission import Keys
+from mediator.api import lecturer_api
+from mediator.hub import Hub
 from mediator.lecturer import Lecturer
 from mediator.outbox import Outbox
 from protocol.log import LectureLog
-from protocol.messages import Acknowledge, Ended, Notice, Register, Start, Started, unpack_audio
+from protocol.messages import Acknowledge, Ended, Notice, Register, Start, Started, Typed, unpack_audio
 from protocol.pcm import WORKER_FORMAT
 from workers.runtime import Audio
 
@@ -44,7 +48,9 @@ class Link:
         self.engine, self._hub, self._waiting, self._frozen = engine, hub, [], False
         self.tamper = lambda reply: reply
         engine.reset()
-        registration = Register(key=KEYS.worker, name="scripted", services=engine.services, slots=engine.slots)
+        registration = Register(
+            key=KEYS.worker, name="scripted", services=engine.services, slots=engine.slots, adapts=True
+        )
         self.worker = hub.admit_worker(registration, Tap(self._deliver))
 
     def freeze(self):
@@ -79,9 +85,8 @@ class Speaker:
         self._lecture = self._lecturer = None
 
     async def connect(self):
-        self._lecturer = Lecturer(Tap(self._receive), WORKER_FORMAT)
-        start = Start(**self._start, acknowledged=self.acknowledged)
-        self._lecture = await self._campus.hub.admit_lecturer(start, self._lecturer)
+        self._lecturer = Lecturer(Tap(self._receive), Start(**self._start, acknowledged=self.acknowledged))
+        self._lecture = await self._campus.hub.admit_lecturer(self._lecturer)
         if self._lecture:
             self._lecture.hear(self._audio[WORKER_FORMAT.offset(self.got(Started)[-1].resume_at - self.acknowledged) :])
             if self._ending:
@@ -98,6 +103,12 @@ class Speaker:
         self._audio += pcm
         if self._lecture:
             self._lecture.hear(pcm)
+
+    def type(self, number, text):
+        self._lecture.type(Typed(number=number, text=text))
+
+    def pause(self):
+        self._lecture.pause()
 
     def end(self):
         self._ending = True
@@ -116,7 +127,7 @@ class Speaker:
 
     @property
     def waiting(self):
-        return next((one.message for one in self.got(Notice)[::-1] if one.topic == "waiting"), "")
+        return next((one.cause for one in self.got(Notice)[::-1] if one.topic == "waiting"), "")
 
     @property
     def code(self):
@@ -163,7 +174,11 @@ class Campus:
     @asynccontextmanager
     async def open(cls, path):
         campus = cls(path)
-        with patch("mediator.hub._TICK_SECONDS", 0.005), patch("mediator.lecture._RETRY_SECONDS", 0.01):
+        with (
+            patch("mediator.hub._TICK_SECONDS", 0.005),
+            patch("mediator.hub._SWEEP_SECONDS", 0.02),
+            patch("mediator.lecture._RETRY_SECONDS", 0.01),
+        ):
             async with campus._stack:
                 await campus.restart()
                 yield campus
@@ -177,7 +192,7 @@ class Campus:
             speaker.drop()
         self.links = []
         self.log = await self._stack.enter_async_context(LectureLog.open(self._path))
-        self.hub = Hub(self.log, KEYS, "https://example.test", lambda: self.now)
+        self.hub = Hub(self.log, self._path.parent, KEYS, "https://example.test", lambda: self.now)
         await self._stack.enter_async_context(self.hub.running())
 
     def add(self, engine):
@@ -187,6 +202,10 @@ class Campus:
     async def lecture(self, *targets, source="de", **start):
         self._speakers.append(Speaker(self, source=source, targets=targets, **start))
         return await self._speakers[-1].connect()
+
+    def api(self, key=KEYS.lecturer):
+        transport, headers = httpx.ASGITransport(lecturer_api(self.hub)), {"Authorization": f"Bearer {key}"}
+        return httpx.AsyncClient(transport=transport, base_url="http://mediator", headers=headers)
 
     async def watch(self, speaker, language, valid_seconds=1000):
         await self.log.report_viewers("display", {(speaker.code, language): 1}, valid_seconds)

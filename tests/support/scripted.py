@@ -11,9 +11,23 @@ import numpy as np
 
 from protocol.events import Segment
 from protocol.keys import find_key
-from protocol.messages import Cancel, Done, Finish, Open, Results, Retarget, Service, Translate
+from protocol.messages import (
+    Adapt,
+    Cancel,
+    Done,
+    Failed,
+    Finish,
+    Found,
+    Open,
+    Piece,
+    Results,
+    Retarget,
+    Service,
+    Translate,
+)
 from protocol.pcm import BYTES_PER_SECOND, SAMPLE_RATE, WORKER_FORMAT
 from protocol.settings import Settings
+from protocol.terms import Term
 from workers.runtime import Audio, work
 
 
@@ -61,6 +75,8 @@ class _Scripted:
                     del self.streams[order.stream]
                 case Retarget():
                     self.streams[order.stream].targets = order.targets
+                case Adapt():
+                    self.streams[order.stream].terms = [term.text for term in order.terms]
                 case _:
                     self.obey(order, self.streams[order.stream], reply)
         return False
@@ -72,6 +88,7 @@ class _Scripted:
 class _Stream:
     def __init__(self, order):
         self.targets, self.time, self.number, self.pcm = order.targets, order.offset, order.first_segment, b""
+        self.order, self.terms = order, []
 
 
 class Hearer(_Scripted):
@@ -119,6 +136,49 @@ class Reader(_Scripted):
             for one in stream.targets
         ]
         reply(Results(stream=order.stream, segments=segments))
+
+
+class Polisher(_Scripted):
+    """Writes `DE7` for `de7`."""
+
+    def __init__(self, change=str.upper):
+        super().__init__("spoken", ["de>de"], 8, 1)
+        self._change = change
+
+    def obey(self, order, stream, reply):
+        if isinstance(order, Finish):
+            del self.streams[order.stream]
+            return reply(Done(stream=order.stream))
+        segments = [
+            one.model_copy(update={"committed": self._change(one.committed), "draft": self._change(one.draft)})
+            for one in order.segments
+        ]
+        return reply(Results(stream=order.stream, segments=segments, finished=order.finished))
+
+
+class DocumentReader(_Scripted):
+    """Each word of a document is a term, or a page. The word `corrupt` makes it unreadable."""
+
+    def __init__(self):
+        super().__init__("document", ["mul>mul"], 2, 1)
+
+    def obey(self, order, stream, reply):
+        if isinstance(order, Piece):
+            stream.pcm += order.data
+            return
+        del self.streams[order.stream]
+        words, task = stream.pcm.decode(errors="ignore").split(), stream.order.task
+        if "corrupt" in words:
+            reply(Failed(stream=order.stream, reason="The file is corrupt."))
+            return
+        terms = [Term(text=word, origin="lecturer" if task == "glossary" else "material") for word in words]
+        pages = {"pages": [picture(word) for word in words]}
+        reply(Found(stream=order.stream, **(pages if task == "pages" else {"terms": terms})))
+        reply(Done(stream=order.stream))
+
+
+def picture(word):
+    return b"\xff\xd8\xff" + word.encode()
 
 
 if __name__ == "__main__":

@@ -1,0 +1,65 @@
+"""Sends a lecture's slides and glossary to the mediator, which has their terms picked out."""
+
+import asyncio
+import logging
+import ssl
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+from urllib.parse import quote
+
+from protocol.errors import SimulectError
+from protocol.messages import LECTURER_API, Started
+from protocol.terms import MOST_DOCUMENT_BYTES
+
+_PATIENCE_SECONDS = 1200
+
+logger = logging.getLogger(__name__)
+
+
+class Material:
+    def __init__(self, slides: Sequence[Path], glossaries: Sequence[Path]) -> None:
+        """A mistyped path is refused before anything starts."""
+        self._slides, self._glossaries = slides, glossaries
+        for path in [*slides, *glossaries]:
+            _read(path, 0)
+
+    async def send(self, server: str, key: str, started: Started, *, needs_glossary: bool = False) -> None:
+        """The lecture goes on without a file that is refused, unless that is a glossary which it needs."""
+        files: list[tuple[Literal["glossary", "material"], Path]] = [("glossary", one) for one in self._glossaries]
+        for kind, path in [*files, *(("material", one) for one in self._slides)]:
+            try:
+                found = await _upload(f"{server}{LECTURER_API}/lectures/{started.code}/{kind}", key, path)
+                logger.info("%s: %d %s.", path.name, found, "term" if found == 1 else "terms")
+            except SimulectError as error:
+                if needs_glossary and kind == "glossary":
+                    raise
+                logger.warning("Going on without %s. %s", path.name, error)
+
+
+def _read(path: Path, most_bytes: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(most_bytes)
+    except OSError as error:
+        raise SimulectError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+async def _upload(url: str, key: str, path: Path) -> int:
+    import httpx  # Most lectures have no material, and `record` should start at once.
+
+    data = await asyncio.to_thread(_read, path, MOST_DOCUMENT_BYTES + 1)
+    if len(data) > MOST_DOCUMENT_BYTES:
+        raise SimulectError(f"{path.name} is larger than {MOST_DOCUMENT_BYTES >> 20} MiB. Use a smaller one.")
+    headers = {"Authorization": f"Bearer {quote(key, safe='')}"}
+    try:  # As with the audio, no proxy is used and no redirect is followed.
+        async with httpx.AsyncClient(verify=ssl.create_default_context(), trust_env=False) as client:
+            response = await client.post(
+                url, params={"name": path.name}, content=data, headers=headers, timeout=_PATIENCE_SECONDS
+            )
+        answer = response.json()
+    except (httpx.HTTPError, ValueError):
+        raise SimulectError("The server did not take the file. Check the connection and the server's log.") from None
+    if response.is_error:
+        raise SimulectError(answer["detail"])
+    return int(answer["found"])

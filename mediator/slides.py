@@ -1,0 +1,114 @@
+"""A lecture's second stream: the pictures that students are shown, and the uploaded deck they may come from."""
+
+import asyncio
+import hashlib
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from mediator.hub import Hub
+from protocol.errors import NotFound, SimulectError
+from protocol.events import Slide
+from protocol.log import LogError
+
+MOST_PICTURE_BYTES = 2 << 20
+_MOST_SLIDES, _MOST_PAGES = 5000, 2000
+_JPEG = b"\xff\xd8\xff"
+
+
+class Slides:
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self._unread: dict[str, bytes | None] = {}  # For each lecture with a picture being read, the newest after it.
+
+    async def show(self, code: str, picture: bytes) -> Slide:
+        """The picture that is being shown already makes no new slide."""
+        if not picture.startswith(_JPEG):
+            raise SimulectError("The picture is not a JPEG. Send one.")
+        name = f"{hashlib.sha256(picture).hexdigest()[:32]}.jpg"
+        async with self._hub.editing(code) as ledger:
+            record, lecture = ledger.record, self._hub.lectures.get(code)
+            if not lecture or record.ended:
+                raise SimulectError("This lecture has ended. Start a new one to show slides.")
+            if record.slides >= _MOST_SLIDES:
+                raise SimulectError(f"A lecture may have {_MOST_SLIDES} slides. Share a window that changes less.")
+            for last in await self._hub.log.slides(code, record.slides - 1):
+                if last.picture == name:
+                    return last
+            await asyncio.to_thread(_store, self._hub.files(code).slides / name, picture)
+            slide = Slide(
+                number=record.slides, picture=name, segment=record.next_segment, start=lecture.replay.received
+            )
+            await ledger.amend(slides=[slide])
+        return slide
+
+    def read_in_passing(self, code: str, picture: bytes) -> None:
+        """One picture a lecture at a time. Those that are replaced meanwhile were hardly shown."""
+        if code not in self._unread:
+            self._hub.spawn(self._read(code))
+        self._unread[code] = picture
+
+    async def _read(self, code: str) -> None:
+        try:
+            while picture := self._unread[code]:
+                self._unread[code] = None
+                await self._hub.vocabulary.notice(code, picture)
+        finally:
+            del self._unread[code]
+
+    async def picture(self, code: str, number: int) -> Path:
+        for slide in await self._hub.log.slides(code):
+            if slide.number == number and slide.picture:
+                return self._hub.files(code).slides / slide.picture
+        raise NotFound("This lecture has no such slide.")
+
+    async def erase(self, code: str, number: int) -> None:
+        """The picture goes from every place where it was shown."""
+        async with self._hub.editing(code) as ledger:
+            path = await self.picture(code, number)
+            with _disk():
+                path.unlink(missing_ok=True)
+            same = [one for one in await self._hub.log.slides(code) if one.picture == path.name]
+            await ledger.amend(slides=[one.model_copy(update={"picture": ""}) for one in same])
+
+    async def load_deck(self, code: str, name: str, data: bytes) -> int:
+        """Returns the number of pages. A deck that cannot be read leaves the last one in place."""
+        pages: list[bytes] = []
+        async for found in self._hub.vocabulary.read(code, "pages", name, data):
+            pages = [*pages, *found.pages][:_MOST_PAGES]
+        async with self._hub.editing(code):
+            await asyncio.to_thread(_replace_deck, self._hub.files(code).deck, pages)
+        return len(pages)
+
+    def count_pages(self, code: str) -> int:
+        return sum(1 for _ in self._hub.files(code).deck.glob("*.jpg"))
+
+    def page(self, code: str, number: int) -> bytes:
+        try:
+            return (self._hub.files(code).deck / f"{number}.jpg").read_bytes()
+        except OSError:
+            raise NotFound("The deck has no such page.") from None
+
+
+def _replace_deck(folder: Path, pages: list[bytes]) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    for number, page in enumerate(pages):
+        _store(folder / f"{number}.jpg", page)
+
+
+def _store(path: Path, picture: bytes) -> None:
+    with _disk():
+        path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.parent.mkdir(exist_ok=True)
+        unfinished = path.with_suffix(".part")
+        unfinished.write_bytes(picture)
+        unfinished.replace(path)
+
+
+@contextmanager
+def _disk() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise LogError(f"Cannot store the slides: {error.strerror}. Tell the operator.") from None

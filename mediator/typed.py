@@ -1,0 +1,86 @@
+"""Text that a lecturer types or pastes, on its way to become segments."""
+
+import logging
+from collections import deque
+from collections.abc import Iterable, Iterator
+
+from mediator import routing
+from mediator.errands import errand
+from mediator.hearing import plain
+from mediator.ledger import Ledger
+from protocol.errors import SimulectError
+from protocol.events import Segment
+from protocol.messages import AHEAD_TEXTS, Polish, Results, Typed
+from protocol.sentences import sentences
+
+_LONGEST_LINE = 1000  # A longer one is a paragraph, and becomes a segment for each sentence.
+_BARE_WORDS, _BARE_WORDS_A_LINE = 30, 8
+_PATIENCE_SECONDS, _BARE_PATIENCE_SECONDS = 10, 600  # Bare text may have to wait for a model's download.
+
+logger = logging.getLogger(__name__)
+
+
+class Typing:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._waiting: deque[Typed] = deque()
+
+    def __bool__(self) -> bool:
+        return bool(self._waiting)
+
+    @property
+    def expected(self) -> int:
+        """The number of the next text that is news."""
+        return self._waiting[-1].number + 1 if self._waiting else self._ledger.record.typed
+
+    def add(self, typed: Typed) -> None:
+        if typed.number > self.expected or typed.number >= self._ledger.record.typed + AHEAD_TEXTS:
+            raise SimulectError(f"Text {typed.number} came too early. Send texts in order, and await acknowledgements.")
+        if typed.number == self.expected:
+            self._waiting.append(typed)
+
+    async def store_next(self, providers: Iterable[routing.Provider]) -> list[Segment]:
+        """No audio may be in the course of being heard, since both take their numbers from the record."""
+        record, text = self._ledger.record, self._waiting[0].text
+        now = {"start": record.finished, "end": record.finished}
+        segments = [
+            Segment(lang=record.source, segment=number, committed=line, final=True, **now)
+            for number, line in enumerate(_lines(text, record.source), record.next_segment)
+        ]
+        if segments and (polisher := routing.choose_polisher([record.source], providers)):
+            segments = await self._polish(polisher, segments, bare=not record.has_audio and _is_bare(text))
+        moved = {"next_segment": record.next_segment + len(segments), "typed": record.typed + 1}
+        await self._ledger.store_transcript(segments, record.model_copy(update=moved))
+        self._waiting.popleft()
+        return segments
+
+    async def _polish(self, polisher: routing.Provider, segments: list[Segment], *, bare: bool) -> list[Segment]:
+        """If the text worker fails, the text stays as it was typed."""
+        polished = {one.segment: one for one in segments}
+        try:
+            with errand(self._ledger, polisher, "spoken", bare=bare) as job:
+                job.stream.send(Polish(stream=job.stream.number, segments=segments, finished=segments[0].end))
+                job.stream.finish()
+                async for reply in job.replies(_BARE_PATIENCE_SECONDS if bare else _PATIENCE_SECONDS):
+                    if isinstance(reply, Results):
+                        polished |= {
+                            one.segment: plain(one)
+                            for one in reply.segments
+                            if one.final and one.lang == segments[0].lang
+                        }
+        except SimulectError as error:
+            logger.warning("The text worker failed on typed text: %r", str(error))
+        return [polished[one.segment] for one in segments]
+
+
+def _lines(text: str, language: str) -> Iterator[str]:
+    for typed in text.split("\n"):
+        line = " ".join(typed.split())
+        yield from filter(None, sentences(line, language) if len(line) > _LONGEST_LINE else [line])
+
+
+def _is_bare(text: str) -> bool:
+    """Whether it is running text in one case with no marks, as a recogniser gives it. A list or a note is not."""
+    words = len(text.split())
+    running = words >= max(_BARE_WORDS, _BARE_WORDS_A_LINE * len(text.strip().splitlines()))
+    return running and (text.islower() or text.isupper()) and not set(text) & set(".,?!")
