@@ -1,5 +1,6 @@
 """How common a word is, which stands for how well a general model knows it."""
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -7,6 +8,10 @@ from pathlib import Path
 # On the Zipf scale: the decimal logarithm of a word's count in a billion words.
 ORDINARY = 4.0
 FUNCTION_WORD = 5.5
+
+_DERIVED = re.compile(
+    r".{3}(?:[ts]ions?|[^r]ed|ive|ity|ness|ology|ture|able|ment|ize|[mrt]ic|ung|ungen|heit|keit|ische[nrs]?)$"
+)
 
 
 @cache
@@ -36,3 +41,13 @@ def word_list(name: str) -> frozenset[str]:
 
 def is_given_name(word: str) -> bool:
     return word.partition("-")[0] in word_list("given-names")
+
+
+def looks_like_name(word: str, language: str) -> bool:
+    """A name has no common suffix, and is about as frequent in one language as in another."""
+    is_verb = word.endswith("ing") and len(word) > 7 and zipf(word[:-3] + "ed", "en", rare_too=True)
+    own = zipf(word, language)
+    if is_verb or _DERIVED.search(word) or zipf(word, "en") > max(own, 3) + 0.9:
+        return False
+    elsewhere = max(zipf(word, other) for other in {"en", "de", "fr"} - {language})
+    return own < min(max(elsewhere, 2.9) + 0.5, ORDINARY + 0.6)

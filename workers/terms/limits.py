@@ -11,7 +11,7 @@ MOST_UNPACKED_BYTES = 100 << 20  # Of the text parts in a PPTX or DOCX file, and
 
 MEMORY_BYTES = 1 << 30
 STEP_SECONDS = 5  # Of processor time, to open a document or to read one page.
-WHOLE_SECONDS = 60  # Of processor time, to read a glossary or to pick the terms from all pages.
+GLOSSARY_SECONDS, PICKING_SECONDS = 15, 60  # Of processor time too.
 CLOCK_SECONDS = 900
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import regex
 
 from workers.terms.inflection import bases
-from workers.terms.lexicon import FUNCTION_WORD, frequencies, word_list, zipf
+from workers.terms.lexicon import FUNCTION_WORD, frequencies, looks_like_name, word_list, zipf
 from workers.terms.lines import Line
 
 _WORD = regex.compile(
@@ -20,9 +20,6 @@ _CITATION = regex.compile(
     r"\b\p{Lu}[\p{L}-]++(?: (?:and|und|&) \p{Lu}[\p{L}-]++)?(?: et al\b|,? \(?(?:19|20)\d\d[a-z]?[;)])"
 )
 _SENTENCE_START = regex.compile(r"[.!?:•▪►–—|¤\ufffd\"“„\t]|\s[-*]\s")
-_DERIVED = regex.compile(
-    r".{3}(?:[ts]ions?|[^r]ed|ive|ity|ness|ology|ture|able|ment|ize|[mrt]ic|ung|ungen|heit|keit|ische[nrs]?)$"
-)
 _DETERMINERS, _BEFORE_VERB = {"a", "an", "the", "our", "their", "its", "each", "these"}, {"to", "can", "we", "will"}
 _ENGLISH_ENDING = regex.compile(r"(?:ing|ed|ly|er|est|ness|able)$")
 
@@ -79,17 +76,7 @@ class Usage:
         return max(known, english) or zipf(word, self.language, rare_too=True)
 
     def is_name_like(self, word: str) -> bool:
-        """A name is about as common in one language as in another, and is never written in lower case."""
-        if self.counts[word.lower()] or self.is_general(word):
-            return False
-        own, other = ("de", "en") if self.language == "de" else (self.language, "de")
-        if _DERIVED.search(word) or (
-            word.endswith("ing") and len(word) > 7 and zipf(word[:-3] + "ed", "en", rare_too=True)
-        ):
-            return False
-        if own != "en" and zipf(word, "en") > max(zipf(word, own), 3) + 0.9:
-            return False
-        return zipf(word, own) - max(zipf(word, other), zipf(word, "fr"), 2.9) < 0.5 and zipf(word, own) < 4.6
+        return not (self.counts[word.lower()] or self.is_general(word)) and looks_like_name(word, self.language)
 
     def _words(self, line: str) -> Iterator[Word]:
         found = list(_WORD.finditer(line))
