@@ -1,4 +1,5 @@
-const MOST_SECONDS = 30 * 60; // The server ends a lecture whose lecturer is away for longer.
+import { AWAY_SECONDS } from "./journal.js";
+
 const MESSAGE_SAMPLES = 1 << 15;
 
 /** The audio that the mediator has not acknowledged. Places are counted in samples from the lecture's start. */
@@ -9,10 +10,26 @@ export class Backlog {
   #first = 0; // Where the oldest kept sample belongs.
   #next = 0; // Where the first unsent one does.
   #size = 0;
-  #placed = false;
+  #forgotten;
 
-  constructor(rate) {
+  /** After a reload, `pieces` are what the page had kept. Any of them may have reached the server. */
+  constructor(rate, { pieces = [], forgotten = 0, origin = 0 } = {}) {
     this.#rate = rate;
+    this.#sent = pieces;
+    this.#size = pieces.reduce((sum, piece) => sum + piece.length, 0);
+    this.#forgotten = forgotten;
+    this.#first = origin + forgotten;
+    this.#next = this.#first + this.#size;
+  }
+
+  /** How many of the samples that were ever added are no longer kept. */
+  get forgotten() {
+    return this.#forgotten;
+  }
+
+  /** The place of the first sample that was ever added, counted back from those that are kept. */
+  get origin() {
+    return this.#first - this.#forgotten;
   }
 
   get allSent() {
@@ -21,7 +38,7 @@ export class Backlog {
 
   /** Returns whether there was room. */
   add(samples) {
-    if (this.#size + samples.length > MOST_SECONDS * this.#rate) return false;
+    if (this.#size + samples.length > AWAY_SECONDS * this.#rate) return false;
     if (samples.length) this.#unsent.push(samples);
     this.#size += samples.length;
     return true;
@@ -32,15 +49,14 @@ export class Backlog {
     const count = Math.max(0, Math.min(this.#place(seconds), this.#next) - this.#first);
     splitOff(this.#sent, count);
     this.#first += count;
+    this.#forgotten += count;
     this.#size -= count;
   }
 
-  /** Send from this time on. After a reload the audio before it is gone, and what there is now is put there. */
+  /** Send from this time on. If what was sent does not reach back or up to it, the rest is put there. */
   resumeAt(seconds) {
     const place = this.#place(seconds);
-    if (!this.#placed || place < this.#first) this.#first = place;
-    this.#placed = true;
-    const kept = Math.min(place - this.#first, this.#size);
+    const kept = Math.max(0, Math.min(place, this.#next) - this.#first);
     this.#unsent = this.#sent.concat(this.#unsent);
     this.#sent = splitOff(this.#unsent, kept);
     this.#first = place - kept;

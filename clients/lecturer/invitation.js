@@ -1,32 +1,46 @@
+import { fillScreen } from "./dialogs.js";
 import { byId, setText } from "./elements.js";
+import { say } from "./wording.js";
 
 const COPIED_SECONDS = 2;
 const LOOPBACK = /^https?:\/\/(127\.0\.0\.1|localhost|\[::1\])[:/]/;
 
+// In a course this is the course's code, and not the lecture's.
+const codeOf = (joinUrl) => joinUrl.split("/").at(-1);
+const qrOf = (joinUrl) => `../api/qr/${encodeURIComponent(codeOf(joinUrl))}.svg`;
+export const addressOf = (joinUrl) => joinUrl.replace(/^https?:\/\//, "");
+
 /** The ways for students to join. They are known once the server has started the lecture. */
-export function showInvitation({ code, joinUrl, title }) {
-  byId("invitation").hidden = !code;
-  if (!code || byId("link").getAttribute("href") === joinUrl) return;
-  const address = joinUrl.replace(/^https?:\/\//, "");
+export function showInvitation({ joinUrl, title, source, targets }) {
+  if (!joinUrl) return;
+  byId("invitation").hidden = false;
   byId("link").href = joinUrl;
-  byId("qr").src = byId("poster-qr").src = `../api/qr/${encodeURIComponent(code)}.svg`;
+  byId("qr").src = qrOf(joinUrl);
   byId("local-only").hidden = !LOOPBACK.test(joinUrl);
-  setText(byId("link"), address);
-  setText(byId("code"), code);
-  setText(byId("poster-code"), code);
-  setText(byId("poster-title"), title || "Live subtitles");
-  setText(byId("poster-address"), address.replace(/\/join\/[^/]*$/, ""));
+  setText(byId("link"), addressOf(joinUrl));
+  setText(byId("code"), codeOf(joinUrl));
+  for (const view of ["projector", "overlay"]) {
+    byId(view).href = `${joinUrl}?${new URLSearchParams({ view, lang: targets[0] ?? source })}`;
+  }
+  byId("copy").onclick = () => copyLink(byId("link"), byId("copy"));
+  byId("enlarge").onclick = byId("qr").onclick = () => showPoster(joinUrl, title);
 }
 
-byId("copy").addEventListener("click", async () => {
-  try {
-    await navigator.clipboard.writeText(byId("link").href);
-    setText(byId("copy"), "Copied");
-  } catch {
-    getSelection().selectAllChildren(byId("link"));
-    setText(byId("copy"), "Press Ctrl-C");
-  }
-  setTimeout(() => setText(byId("copy"), "Copy link"), COPIED_SECONDS * 1000);
-});
+export function showPoster(joinUrl, title) {
+  byId("poster-qr").src = qrOf(joinUrl);
+  setText(byId("poster-title"), title || say("liveSubtitles"));
+  setText(byId("poster-address"), say("scan", addressOf(joinUrl).replace(/\/join\/[^/]*$/, "")));
+  setText(byId("poster-code"), codeOf(joinUrl));
+  fillScreen(byId("poster"));
+}
 
-for (const id of ["enlarge", "qr"]) byId(id).addEventListener("click", () => byId("poster").showModal());
+export async function copyLink(link, button) {
+  try {
+    await navigator.clipboard.writeText(link.href);
+    setText(button, say("copied"));
+  } catch {
+    getSelection().selectAllChildren(link);
+    setText(button, say("pressCopy"));
+  }
+  setTimeout(() => setText(button, say("copy")), COPIED_SECONDS * 1000);
+}

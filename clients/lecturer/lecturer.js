@@ -1,81 +1,31 @@
-import { keepAwake } from "./awake.js";
+import "./words.js";
+import { signIn } from "./account.js";
+import { showCourses } from "./courses.js";
 import { byId, setText } from "./elements.js";
-import { Follower } from "./follower.js";
-import { forgetKey, showKey, takeKeyFromLink } from "./key.js";
-import { showProgress } from "./progress.js";
-import { Recorder, interruptedLecture, newLecture } from "./recorder.js";
-import { Setup } from "./setup.js";
+import { interruptedLecture } from "./journal.js";
+import { takeKeyFromLink } from "./key.js";
+import { showLectures, showPastLecture } from "./library.js";
+import { giveLecture } from "./live.js";
+import { Material } from "./material.js";
+import { describeLecture } from "./setup.js";
 import { Sound } from "./sound.js";
-import { Transcript } from "./transcript.js";
+import { chooseWords } from "./wording.js";
 
-const SETUP_TITLE = document.title;
-const transcript = new Transcript(byId("transcript"));
-const follower = new Follower(byId("scroller"), byId("transcript"), byId("return"));
-let setup;
-let sound;
-let recorder = null;
-
-function showView(name) {
-  byId("setup").hidden = name !== "setup";
-  byId("lecture").hidden = name !== "lecture";
-  byId(`${name}-microphone`).append(byId("microphone-field"));
+/** A load of the page serves one key and at most one lecture, so nothing of one can linger into the next. */
+async function begin() {
+  await signIn();
+  const query = new URLSearchParams(location.search);
+  const interrupted = interruptedLecture();
+  if (!interrupted) {
+    if (query.has("lectures")) return showLectures();
+    if (query.has("lecture")) return showPastLecture(query.get("lecture"));
+    if (query.has("courses")) return showCourses();
+  }
+  const [sound, material] = [new Sound(), new Material()];
+  await giveLecture(interrupted ?? (await describeLecture(sound, material)), sound, material);
 }
 
-function showSetup(fault = "") {
-  recorder = null;
-  document.title = SETUP_TITLE;
-  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-  showView("setup");
-  showKey();
-  setText(byId("fault"), fault);
-  if (/key is wrong/.test(fault)) forgetKey();
-  setup.loadLanguages();
-}
-
-function give(lecture) {
-  transcript.clear();
-  showView("lecture");
-  follower.returnToEnd();
-  const onSegment = (segment) => transcript.show(segment, { rightToLeft: lecture.rightToLeft });
-  recorder = new Recorder(lecture, sound.rate, { onChange, onSegment });
-  onChange();
-}
-
-function onChange() {
-  if (!recorder) return;
-  keepAwake(!recorder.isOver);
-  if (recorder.state !== "failed") return showProgress(recorder, sound.isFaulty);
-  showSetup(recorder.fault);
-  sound.close();
-}
-
-async function end() {
-  const ending = recorder;
-  await sound.close();
-  ending.end();
-}
-
-function begin() {
-  setup = new Setup(async (details) => {
-    if (await sound.open()) give(newLecture(details));
-  });
-  sound = new Sound({ onSamples: (samples) => recorder?.hear(samples, sound.rate), onChange });
-
-  byId("stop").addEventListener("click", () => byId("confirmation").showModal());
-  byId("confirm").addEventListener("click", end);
-  byId("leave").addEventListener("click", () => recorder.leave());
-  byId("again").addEventListener("click", () => showSetup());
-  addEventListener("hashchange", takeKeyFromLink);
-  addEventListener("beforeunload", (event) => {
-    if (recorder && !recorder.isOver) event.preventDefault();
-  });
-
-  const lecture = interruptedLecture();
-  if (!lecture) return showSetup();
-  give(lecture);
-  if (!lecture.ending) sound.open();
-}
-
+chooseWords();
 takeKeyFromLink();
 if (isSecureContext) {
   begin();

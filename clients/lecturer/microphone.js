@@ -1,12 +1,7 @@
 const WANTED_RATE = 16000; // What the models hear. More would only load the network.
 const FLUSH_SECONDS = 1;
 
-const DENIED = "The microphone is blocked. Allow it for this page, beside the address bar, and try again.";
-const MISSING = "No microphone was found. Plug one in, and try again.";
-const BUSY = "The microphone cannot be opened. Close other programs that use it, or choose another.";
-const UNPLUGGED = "The microphone was unplugged. Plug it in again, or choose another.";
-const PAUSED = "The browser has paused the microphone. Click anywhere on this page to go on.";
-const FAULTS = { NotAllowedError: DENIED, SecurityError: DENIED, NotFoundError: MISSING };
+const FAULTS = { NotAllowedError: "denied", SecurityError: "denied", NotFoundError: "missing" };
 
 /** Mono 16-bit samples. The rate stays the same from `open` to `close`, even if the device is changed. */
 export class Microphone {
@@ -15,6 +10,7 @@ export class Microphone {
   #capture = null;
   #source = null;
   #fault = "";
+  #standsIn = false;
   #turn = Promise.resolve(); // Opening waits for a person, so requests could otherwise overtake each other.
 
   /** `handlers` has `onSamples(samples)` and `onChange()`. */
@@ -32,9 +28,14 @@ export class Microphone {
     return this.#context?.sampleRate;
   }
 
-  /** The cause and the remedy, if there is no sound. */
+  /** Whether the device that was asked for is gone, and the default one stands in. */
+  get standsIn() {
+    return this.isOpen && this.#standsIn;
+  }
+
+  /** Why there is no sound, as the name of a row of words. */
   get fault() {
-    return this.#fault || (this.isOpen && this.#context.state !== "running" ? PAUSED : "");
+    return this.#fault || (this.isOpen && this.#context.state !== "running" ? "suspended" : "");
   }
 
   /** Listen to this device, or to the default one if it is gone. Resolves to whether that worked. */
@@ -45,10 +46,11 @@ export class Microphone {
       try {
         stream = await requestStream(deviceId);
         await this.#connect(stream);
+        this.#standsIn = Boolean(deviceId) && stream.getAudioTracks()[0].getSettings().deviceId !== deviceId;
         this.#fault = "";
       } catch (error) {
         stream?.getTracks().forEach((track) => track.stop());
-        this.#fault = FAULTS[error.name] ?? BUSY;
+        this.#fault = FAULTS[error.name] ?? "busy";
       }
       this.#handlers.onChange();
       return this.isOpen;
@@ -81,7 +83,7 @@ export class Microphone {
     this.#context.onstatechange = () => this.#handlers.onChange();
     stream.getAudioTracks()[0].onended = () => {
       this.#release();
-      this.#fault = UNPLUGGED;
+      this.#fault = "unplugged";
       this.#handlers.onChange();
     };
     // A browser that wants a click first never answers.

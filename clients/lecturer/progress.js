@@ -1,40 +1,53 @@
-import { byId, setText } from "./elements.js";
-import { showInvitation } from "./invitation.js";
+import { byId, create, setText } from "./elements.js";
+import { byName, counted, number } from "./formats.js";
+import { hasWords, nameOf, say } from "./wording.js";
 
-// For each state: its name, and a sign where the name is not enough.
-const STATES = {
-  connecting: ["Connecting", ""],
-  live: ["Live", ""],
-  waiting: ["Waiting", ""],
-  deaf: ["No microphone", ""],
-  lost: ["Offline", "Connection lost. Keep talking: your audio is kept, and is sent when the connection is back."],
-  ending: ["Finishing", "Your last words are being written down. Keep this page open."],
-  stranded: ["Offline", "Connection lost. Keep this page open: your last words are sent when the connection is back."],
-  ended: ["Ended", "The lecture has ended. Students can still read it at its link."],
-};
-const LOOKS = { deaf: "lost", stranded: "lost" };
+const LOOKS = { deaf: "lost", stranded: "lost", failed: "lost", paused: "away" };
+const LONG_LAG_SECONDS = 10;
 
-function stateOf({ state, lecture, notices }, microphoneIsFaulty) {
-  if (state === "ended") return state;
+function stateOf({ state, lecture, notices, isOver }, sound) {
+  if (isOver) return state;
   if (lecture.ending) return state === "lost" ? "stranded" : "ending";
-  if (microphoneIsFaulty) return "deaf";
+  if (lecture.paused) return "paused";
+  if (sound.isFaulty) return "deaf";
   return notices.waiting && (state === "live" || !lecture.code) ? "waiting" : state;
 }
 
+/** A cause that this page has no words for is told in the server's. */
+const explain = (notice) => (!notice ? "" : hasWords(notice.cause) ? say(notice.cause) : notice.message);
+
 /** How a lecture stands. The tab's title has it too, since the page is usually behind the slides. */
-export function showProgress(recorder, microphoneIsFaulty) {
+export function showProgress(recorder, sound) {
   const { lecture, notices, isOver } = recorder;
-  const state = stateOf(recorder, microphoneIsFaulty);
-  const [name, sign] = STATES[state];
-  const title = lecture.title || "Lecture";
-  document.title = `${notices.microphone && state === "live" ? "Check the microphone" : name} · ${title}`;
+  const state = stateOf(recorder, sound);
+  const advice = state === "live" || state === "waiting" ? explain(notices.microphone) : "";
+  const isRunning = !isOver && !lecture.ending;
+  document.title = `${say(advice ? "checkMicrophone" : `${state}State`)} · ${lecture.title || say("lecture")}`;
   byId("state").dataset.state = byId("sign").dataset.state = LOOKS[state] ?? state;
-  setText(byId("heading"), title);
-  setText(byId("state"), name);
-  setText(byId("sign"), sign);
-  for (const topic of ["waiting", "microphone", "overflow"]) setText(byId(`${topic}-notice`), notices[topic]);
-  byId("stop").hidden = byId("lecture-microphone").hidden = byId("placeholder").hidden = lecture.ending;
+  setText(byId("state"), say(`${state}State`));
+  setText(byId("sign"), hasWords(`${state}Sign`) ? say(`${state}Sign`) : "");
+  setText(byId("fault"), isOver && notices.fault?.cause === "worker-failed" ? say("gaveUp") : explain(notices.fault));
+  setText(byId("waiting-notice"), explain(notices.waiting));
+  setText(byId("microphone-notice"), advice);
+  setText(byId("pause"), say(lecture.paused ? "resume" : "pause"));
+  setText(byId("unsent"), lecture.texts.length && state !== "live" && !isOver ? say("unsent") : "");
+  byId("pause").classList.toggle("primary", lecture.paused);
+  byId("pause").hidden = byId("desk-microphone").hidden = !isRunning || !lecture.rate;
+  byId("stop").hidden = byId("composer").hidden = byId("slide-sources").hidden = !isRunning;
   byId("leave").hidden = isOver || !(state === "stranded" || (lecture.ending && notices.waiting));
-  byId("again").hidden = !isOver;
-  showInvitation(lecture);
+  byId("state").hidden = byId("controls").hidden = false;
+  byId("logo").hidden = isOver;
+  if (recorder.state !== "live") byId("audience").hidden = true;
+}
+
+export function showReport({ viewers, lag }, { rate, paused }) {
+  const watched = byName(Object.keys(viewers)).filter((code) => viewers[code]);
+  watched.sort((one, other) => viewers[other] - viewers[one]);
+  byId("audience").hidden = false;
+  setText(byId("viewers"), counted("viewers", watched.reduce((sum, code) => sum + viewers[code], 0)));
+  setText(byId("lag"), rate && !paused ? say("lag", number(lag, lag < LONG_LAG_SECONDS ? 1 : 0)) : "");
+  byId("lag").classList.toggle("warning", lag >= LONG_LAG_SECONDS);
+  byId("viewer-list").replaceChildren(
+    ...watched.map((code) => create("li", {}, `${nameOf(code)} `, create("strong", {}, number(viewers[code])))),
+  );
 }

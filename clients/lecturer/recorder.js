@@ -1,120 +1,142 @@
 import { Backlog } from "./backlog.js";
 import { Connection } from "./connection.js";
-import { tabMemory } from "./memory.js";
+import { forgetLecture, note } from "./journal.js";
+import { currentKey } from "./key.js";
+import { PULSE_SECONDS, onPulse } from "./pulse.js";
+import { Spool } from "./spool.js";
+import { Texts } from "./texts.js";
 
 // The answers to the server's pings queue behind audio, so a backlog is handed to the socket a little at a time.
 const MOST_UNSENT_BYTES = 1 << 17;
 const RETRY_SECONDS = 0.02;
-const IDLE_RATE = 16000; // Stated while there is no microphone, and so no audio.
+const DEAD_SECONDS = 8; // Reports come every two.
 
-const OVERFLOW = "Too much audio is waiting for the server, so what you say now is lost. Check the connection.";
-const ABANDONED = "The lecture was ended after 30 minutes without its lecturer. Start a new one.";
-
-/** The lecture that this tab was giving before it was reloaded, if any. */
-export const interruptedLecture = () => tabMemory.get("lecture");
-
-export function newLecture(details) {
-  const token = [...crypto.getRandomValues(new Uint32Array(6))].map((part) => part.toString(16).padStart(8, "0"));
-  return { ...details, token: token.join(""), acknowledged: 0, code: null, joinUrl: null, ending: false };
-}
-
-/** Gives one lecture: sends its audio, and keeps it until it is acknowledged. */
+/** Gives one lecture: sends its audio and typed text, and keeps them until they are acknowledged. */
 export class Recorder {
   /** One of connecting, live, lost, ended and failed. */
   state = "connecting";
-  fault = "";
-  notices = { waiting: "", microphone: "", overflow: "" };
+  /** Each is null, or has a `cause`, a `message` or both. */
+  notices = { waiting: null, microphone: null, fault: null };
   #handlers;
   #connection;
-  #rate;
+  #spool;
   #backlog;
+  #texts;
   #aheadSeconds = 0;
   #sending = false; // From `started` on this connection, until `end`.
+  #pauseIsSent = false;
+  #silentSeconds = 0;
   #retryTimer;
 
-  /** `rate` is the microphone's, if it is open yet. `handlers` has `onChange()` and `onSegment(segment)`. */
-  constructor(lecture, rate, handlers) {
+  /** `handlers` has `onChange()`, `onStarted()`, `onSegment(segment)` and `onReport(report)`. */
+  constructor(lecture, handlers) {
     this.lecture = lecture;
-    this.#rate = rate ?? IDLE_RATE;
-    this.#backlog = new Backlog(this.#rate);
     this.#handlers = handlers;
+    this.#spool = new Spool(lecture.token);
+    this.#texts = new Texts(lecture);
     this.#connection = new Connection("../ws/lecturer", {
       greeting: () => this.#greeting(),
-      onOpen: () => (this.#sending = false),
+      onOpen: () => ([this.#sending, this.#silentSeconds] = [false, 0]),
       onMessage: (message) => this.#receive(message),
       onLost: () => this.#enter("lost"),
     });
-    this.#remember({});
+  }
+
+  /** Nothing else may be called until this has resolved. */
+  async open() {
+    note(this.lecture);
+    const { rate, origin } = this.lecture;
+    this.#backlog = new Backlog(rate ?? 0, { ...(await this.#spool.recover()), origin });
     this.#connection.open();
+    onPulse(() => this.#checkLine());
   }
 
   get isOver() {
     return this.state === "ended" || this.state === "failed";
   }
 
-  /** The first samples may have another rate than was stated, if the microphone was opened late. */
-  hear(samples, rate) {
-    if (this.isOver || this.lecture.ending) return;
-    if (rate !== this.#rate) {
-      this.#rate = rate;
-      this.#backlog = new Backlog(rate);
-      this.#sending = false;
-      this.#connection.open();
-    }
-    this.#notify("overflow", this.#backlog.add(samples) ? "" : OVERFLOW);
+  hear(samples) {
+    if (this.isOver || this.lecture.ending || this.lecture.paused) return;
+    const fits = this.#backlog.add(samples);
+    if (fits) this.#spool.add(samples);
+    if (fits === Boolean(this.notices.fault)) this.#notify("fault", fits ? null : { cause: "overflow" });
     this.#send();
   }
 
-  /** No more audio will come. The state is `ended` once the last words are stored. */
+  /** Returns whether there was room. */
+  type(text) {
+    const fits = this.#texts.add(text);
+    this.#change({});
+    return fits;
+  }
+
+  /** What was heard before a pause is still sent. */
+  pause(paused) {
+    this.#pauseIsSent = false;
+    this.#change({ paused });
+  }
+
+  /** Nothing more will come. The state is `ended` once the last words are stored. */
   end() {
-    if (this.isOver) return;
-    this.#remember({ ending: true });
-    this.#send();
-    this.#handlers.onChange();
+    this.#change({ ending: true });
   }
 
   /** Hang up for good. The server ends the lecture by itself in time. */
   leave() {
-    this.#finish("failed");
+    this.#finish("failed", { cause: "left" });
   }
 
   #greeting() {
-    const { key, token, source, targets, title, acknowledged } = this.lecture;
-    const audio = { rate: Math.round(this.#rate), channels: 1, encoding: "s16le" };
-    return { type: "start", key, token, source, targets, title, audio, acknowledged };
+    const { token, source, targets, title, speaker, course, keepAudio, rate, acknowledged } = this.lecture;
+    const audio = rate && { rate, channels: 1, encoding: "s16le" };
+    const details = { source, targets, title, speaker, course, audio, keep_audio: keepAudio };
+    return { type: "start", key: currentKey(), token, ...details, acknowledged, reports: true };
   }
 
   #receive(message) {
+    this.#silentSeconds = 0;
     switch (message.type) {
       case "started":
         return this.#onStarted(message);
       case "acknowledge":
+        this.#texts.acknowledge(message.typed);
         return this.#acknowledge(message.until);
       case "segment":
         return this.#handlers.onSegment(message);
+      case "report":
+        note(this.lecture); // So that a paused lecture, too, can be taken up in another tab.
+        return this.#handlers.onReport(message);
       case "notice":
-        return this.#notify(message.topic, message.message);
+        return this.#notify(message.topic, message.message ? message : null);
       case "ended":
-        return this.lecture.ending ? this.#finish("ended") : this.#finish("failed", ABANDONED);
+        return this.lecture.ending ? this.#finish("ended") : this.#finish("failed", { cause: "abandoned" });
       case "error":
-        return this.#finish("failed", message.message);
+        return this.#finish("failed", message);
     }
   }
 
   #onStarted(started) {
-    this.#remember({ code: started.code, joinUrl: started.join_url });
     this.#backlog.resumeAt(started.resume_at);
+    this.#texts.resumeAt(started.typed);
+    note(this.lecture, { code: started.code, joinUrl: started.join_url, origin: this.#backlog.origin });
     this.#aheadSeconds = started.ahead_seconds;
-    this.#sending = true;
+    [this.state, this.#sending, this.#pauseIsSent] = ["live", true, false];
+    this.notices.waiting = this.notices.microphone = null; // The server repeats those that still hold.
+    this.#handlers.onStarted();
     this.#acknowledge(started.acknowledged);
-    this.notices.waiting = this.notices.microphone = ""; // The server repeats those that still hold.
-    this.#enter("live");
   }
 
   #acknowledge(seconds) {
-    this.#remember({ acknowledged: Math.max(seconds, this.lecture.acknowledged) });
     this.#backlog.acknowledge(seconds);
+    this.#spool.forget(this.#backlog.forgotten);
+    this.#change({ acknowledged: Math.max(seconds, this.lecture.acknowledged) });
+  }
+
+  #change(changes) {
+    if (this.isOver) return;
+    note(this.lecture, changes);
     this.#send();
+    this.#handlers.onChange();
   }
 
   #send() {
@@ -124,40 +146,45 @@ export class Recorder {
         this.#retryTimer = setTimeout(() => this.#send(), RETRY_SECONDS * 1000);
         return;
       }
-      const samples = this.#backlog.take(this.lecture.acknowledged + this.#aheadSeconds);
-      if (samples.length) {
-        this.#sending = this.#connection.send(samples);
-      } else if (this.lecture.ending && this.#backlog.allSent) {
-        this.#connection.send({ type: "end" });
-        this.#sending = false;
-      } else {
-        return;
-      }
+      const message = this.#nextMessage();
+      if (!message) return;
+      this.#sending = this.#connection.send(message) && message.type !== "end";
     }
   }
 
-  #notify(topic, message) {
-    if (this.notices[topic] === message) return;
-    this.notices[topic] = message;
+  #nextMessage() {
+    const samples = this.#backlog.take(this.lecture.acknowledged + this.#aheadSeconds);
+    const message = samples.length ? samples : this.#texts.take();
+    if (message || !this.#backlog.allSent) return message;
+    if (this.lecture.ending) return this.#texts.allSent ? { type: "end" } : null;
+    if (!this.lecture.paused || this.#pauseIsSent) return null;
+    this.#pauseIsSent = true;
+    return { type: "pause" };
+  }
+
+  /** A line that has died, as one does while a laptop sleeps, still looks open. */
+  #checkLine() {
+    if (this.state !== "live" || (this.#silentSeconds += PULSE_SECONDS) < DEAD_SECONDS) return;
+    this.#connection.open();
+    this.#enter("lost");
+  }
+
+  #notify(topic, notice) {
+    this.notices[topic] = notice;
     this.#handlers.onChange();
   }
 
-  #remember(changes) {
-    tabMemory.set("lecture", Object.assign(this.lecture, changes));
-  }
-
-  #finish(state, fault = "") {
+  #finish(state, fault = null) {
+    const goesOnElsewhere = fault?.cause === "resumed-elsewhere";
     this.#connection.close();
-    this.#sending = false;
-    this.#backlog = null; // The connection's listeners outlive the lecture, and would hold its audio.
-    this.notices = { waiting: "", microphone: "", overflow: "" };
-    this.fault = fault;
-    tabMemory.set("lecture", null);
+    this.#spool.close({ keep: goesOnElsewhere });
+    forgetLecture({ goesOnElsewhere });
+    this.notices = { waiting: null, microphone: null, fault };
     this.#enter(state);
   }
 
   #enter(state) {
-    this.state = state;
+    [this.state, this.#sending] = [state, false];
     this.#handlers.onChange();
   }
 }

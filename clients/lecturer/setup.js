@@ -1,84 +1,122 @@
-import { byId, create, setText } from "./elements.js";
-import { currentKey, forgetKey } from "./key.js";
-import { bareCode, languageOption, sortedByName } from "./languages.js";
-import { browserMemory } from "./memory.js";
+import { quietly, request } from "./api.js";
+import { LanguageChoice } from "./choice.js";
+import { editCourse, keeping } from "./courses.js";
+import { tell } from "./dialogs.js";
+import { byId, setText } from "./elements.js";
+import { counted, joined } from "./formats.js";
+import { newLecture, unfinishedLecture } from "./journal.js";
+import { remembered } from "./key.js";
+import { showView } from "./views.js";
+import { say } from "./wording.js";
 
-const RETRY_SECONDS = 2;
-const NO_WORKER = "No worker is ready yet; its model may still be loading. The languages appear here when one is.";
-const NO_SERVER = "The server does not answer. Check that it is running. This page keeps trying.";
+/** Shows the form, which remembers every choice. Resolves to the lecture to give, with its microphone open. */
+export function describeLecture(sound, material) {
+  const languages = new LanguageChoice();
+  const [title, speaker, keepAudio, typedOnly] = ["title", "speaker", "keep-audio", "typed-only"].map(rememberedField);
+  const course = new CourseChoice(showExtras);
 
-/** The form that describes a new lecture. It remembers every choice. */
-export class Setup {
-  #served = { languages: [], targets: {} };
-  #source = byId("source");
-  #timer;
+  /** Nothing that is folded away may come as a surprise. */
+  function showExtras() {
+    const { chosen } = course;
+    const extras = joined([
+      chosen && `${chosen.name} (${keeping(chosen)})`,
+      material.count && counted("files", material.count),
+      typedOnly.checked ? say("typedExtra") : keepAudio.checked && say("audioExtra"),
+    ]);
+    setText(byId("more-summary"), extras || say("moreHint"));
+    byId("setup-microphone").hidden = keepAudio.disabled = typedOnly.checked;
+  }
 
-  /** `onStart` is given the lecture's details, and may take its time. */
-  constructor(onStart) {
-    const title = byId("title");
-    title.value = browserMemory.get("title") ?? "";
-    title.addEventListener("input", () => browserMemory.set("title", title.value));
-    this.#source.addEventListener("change", () => {
-      browserMemory.set("source", this.#source.value);
-      this.#showTargets();
+  material.onChange = showExtras;
+  keepAudio.addEventListener("change", showExtras);
+  typedOnly.addEventListener("change", () => {
+    showExtras();
+    sound.close();
+    languages.load(typedOnly.checked);
+  });
+  showExtras();
+  languages.load(typedOnly.checked);
+  showView("setup", say("giveLecture"), "setup");
+
+  async function prepare() {
+    // A lecture that missed its course would have the wrong link, and be kept for too long.
+    if (!(await course.isKnown())) return tell(say("noAnswer"), { fault: true });
+    if (!typedOnly.checked && !(await sound.open())) return null;
+    return newLecture({
+      title: title.value.trim(),
+      speaker: speaker.value.trim(),
+      source: languages.source,
+      targets: languages.targets,
+      course: course.chosen?.name ?? "",
+      keepAudio: keepAudio.checked && !typedOnly.checked,
+      rate: typedOnly.checked ? null : sound.rate,
     });
-    byId("targets").addEventListener("change", () => browserMemory.set("targets", this.#targets));
-    byId("forget").addEventListener("click", forgetKey);
+  }
+
+  return new Promise((resolve) => {
+    offerUnfinished(resolve);
     byId("form").addEventListener("submit", async (event) => {
       event.preventDefault();
       byId("start").disabled = true;
-      setText(byId("fault"), "");
-      await onStart(this.#details);
-      byId("start").disabled = false;
+      const lecture = await prepare();
+      if (lecture) resolve(lecture);
+      else byId("start").disabled = false;
     });
+  });
+}
+
+function rememberedField(id) {
+  const field = byId(id);
+  const property = field.type === "checkbox" ? "checked" : "value";
+  field[property] = remembered.get(id) ?? field[property];
+  field.addEventListener("input", () => remembered.set(id, field[property]));
+  return field;
+}
+
+function offerUnfinished(onChosen) {
+  const lecture = unfinishedLecture();
+  if (!lecture) return;
+  setText(byId("unfinished-title"), say("unfinished", lecture.title || say("lecture")));
+  byId("take-up").addEventListener("click", () => onChosen(lecture));
+  byId("unfinished").hidden = false;
+}
+
+class CourseChoice {
+  #menu = byId("course");
+  #courses = null;
+  #onChange;
+
+  constructor(onChange) {
+    this.#onChange = onChange;
+    const choose = (id) => remembered.set("course", id);
+    const onSaved = ({ id }) => (choose(id), this.#load());
+    this.#menu.addEventListener("change", () => (choose(this.#menu.value), this.#show()));
+    byId("add-course").addEventListener("click", () => editCourse(null, onSaved));
+    byId("edit-course").addEventListener("click", () => editCourse(this.chosen, onSaved));
+    this.#load();
   }
 
-  /** Asks until the server has some. */
-  async loadLanguages() {
-    clearTimeout(this.#timer);
-    const served = await fetch("../api/languages")
-      .then((response) => (response.ok ? response.json() : null))
-      .catch(() => null);
-    const ready = Object.keys(served?.targets ?? {}).length > 0;
-    setText(byId("unready"), ready ? "" : served ? NO_WORKER : NO_SERVER);
-    byId("start").disabled = this.#source.disabled = !ready;
-    if (!ready) {
-      this.#timer = setTimeout(() => this.loadLanguages(), RETRY_SECONDS * 1000);
-      return;
-    }
-    this.#served = served;
-    this.#showSources();
-    this.#showTargets();
+  get chosen() {
+    return this.#courses?.find(({ id }) => id === remembered.get("course"));
   }
 
-  get #targets() {
-    return [...byId("targets").querySelectorAll(":checked")].map(({ value }) => value);
+  /** Asks again, since the course may have been renamed in another tab. */
+  async isKnown() {
+    return !remembered.get("course") || (await this.#load());
   }
 
-  get #details() {
-    const source = this.#source.value;
-    const rightToLeft = this.#named([source])[0].right_to_left;
-    return { key: currentKey(), title: byId("title").value.trim(), source, targets: this.#targets, rightToLeft };
+  async #load() {
+    const courses = await quietly(request("courses"));
+    this.#courses = courses ?? this.#courses;
+    const options = (this.#courses ?? []).map(({ id, name }) => new Option(name, id, false, id === this.chosen?.id));
+    this.#menu.replaceChildren(new Option(say("noCourse"), ""), ...options);
+    this.#show();
+    return Boolean(courses);
   }
 
-  #named(codes) {
-    return sortedByName(this.#served.languages.filter(({ code }) => codes.includes(code)));
-  }
-
-  #showSources() {
-    const codes = Object.keys(this.#served.targets);
-    const likely = [browserMemory.get("source"), bareCode(navigator.language), "en", ...codes];
-    this.#source.replaceChildren(...this.#named(codes).map(languageOption));
-    this.#source.value = likely.find((code) => codes.includes(code));
-  }
-
-  #showTargets() {
-    const chosen = browserMemory.get("targets") ?? ["en"];
-    const choices = this.#named(this.#served.targets[this.#source.value]).map(({ code, name }) => {
-      const box = create("input", { type: "checkbox", value: code, checked: chosen.includes(code) });
-      return create("label", { className: "choice" }, box, create("span", { lang: code }, name));
-    });
-    byId("targets").replaceChildren(...choices);
-    byId("targets-field").hidden = choices.length === 0;
+  #show() {
+    setText(byId("course-hint"), this.chosen ? keeping(this.chosen) : say("coursesHint"));
+    byId("edit-course").hidden = !this.chosen;
+    this.#onChange();
   }
 }

@@ -1,30 +1,28 @@
 import { byId, setText } from "./elements.js";
-import { browserMemory } from "./memory.js";
+import { remembered } from "./key.js";
 import { Microphone } from "./microphone.js";
+import { PULSE_SECONDS, onPulse } from "./pulse.js";
+import { say } from "./wording.js";
 
 const METER_DECIBELS = 60;
 const METER_FALL = 0.04; // For each piece. It rises at once and falls slowly, so that the eye can follow.
+const STALLED_SECONDS = 3;
 
 /** The microphone's part of the page: the choice of device, the level meter, and what is wrong. */
 export class Sound {
   #menu = byId("microphone");
   #microphone;
-  #onChange;
+  #lecture = null;
   #level = 0;
   #wanted = false;
+  #opening = 0;
+  #silentSeconds = 0;
 
-  constructor({ onSamples, onChange }) {
-    this.#onChange = onChange;
-    this.#microphone = new Microphone({
-      onSamples: (samples) => {
-        this.#showLevel(Math.max(loudness(samples), this.#level - METER_FALL));
-        onSamples(samples);
-      },
-      onChange: () => this.#show(),
-    });
+  constructor() {
+    this.#microphone = new Microphone({ onSamples: (samples) => this.#hear(samples), onChange: () => this.#show() });
     byId("listen").addEventListener("click", () => this.open());
     this.#menu.addEventListener("change", () => {
-      browserMemory.set("microphone", this.#menu.value);
+      remembered.set("microphone", this.#menu.value);
       if (this.#wanted) this.open();
     });
     navigator.mediaDevices.addEventListener("devicechange", () => this.#onDeviceChange());
@@ -32,16 +30,31 @@ export class Sound {
   }
 
   get rate() {
-    return this.#microphone.rate;
+    return Math.round(this.#microphone.rate);
   }
 
   get isFaulty() {
     return Boolean(this.#microphone.fault);
   }
 
-  open() {
+  get standsIn() {
+    return this.#microphone.standsIn;
+  }
+
+  /** From now on a failed microphone is opened again. `lecture` has `rate`, `onSamples(samples)` and `onChange()`. */
+  serve(lecture) {
+    this.#lecture = lecture;
+    onPulse(() => this.#revive());
+    this.#show();
+  }
+
+  async open() {
     this.#wanted = true;
-    return this.#microphone.open(browserMemory.get("microphone"));
+    this.#opening++;
+    const isOpen = await this.#microphone.open(remembered.get("microphone"));
+    this.#opening--;
+    this.#silentSeconds = 0;
+    return isOpen;
   }
 
   close() {
@@ -49,12 +62,25 @@ export class Sound {
     return this.#microphone.close();
   }
 
+  #hear(samples) {
+    this.#silentSeconds = 0;
+    this.#showLevel(Math.max(loudness(samples), this.#level - METER_FALL));
+    this.#lecture?.onSamples(resampled(samples, this.rate / this.#lecture.rate));
+  }
+
+  /** After a laptop's sleep, capture can stand still with no event to say so. */
+  #revive() {
+    if (!this.#wanted || this.#opening || this.#microphone.fault === "denied") return;
+    this.#silentSeconds += PULSE_SECONDS;
+    if (this.#silentSeconds < STALLED_SECONDS && this.#microphone.fault !== "unplugged") return;
+    if (this.#microphone.isOpen) this.#microphone.close();
+    this.open();
+  }
+
   async #onDeviceChange() {
-    const before = this.#menu.value;
     await this.#listDevices();
-    const chosen = browserMemory.get("microphone") ?? "";
-    const isBack = this.#menu.value === chosen && (before !== chosen || !this.#microphone.isOpen);
-    if (this.#wanted && isBack) this.open();
+    const isBack = this.standsIn && this.#menu.value === remembered.get("microphone");
+    if (this.#wanted && (isBack || !this.#microphone.isOpen)) this.open();
   }
 
   /** Browsers name their devices only once a microphone has been allowed. */
@@ -62,22 +88,22 @@ export class Sound {
     const devices = (await navigator.mediaDevices.enumerateDevices()).filter(
       ({ kind, deviceId, label }) => kind === "audioinput" && label && deviceId !== "default",
     );
-    const chosen = browserMemory.get("microphone");
+    const chosen = remembered.get("microphone");
     this.#menu.replaceChildren(
-      new Option("Default microphone", ""),
+      new Option(say("defaultMicrophone"), ""),
       ...devices.map(({ label, deviceId }) => new Option(label, deviceId, false, deviceId === chosen)),
     );
   }
 
   #show() {
     const { isOpen, fault } = this.#microphone;
-    setText(byId("microphone-fault"), fault);
-    if (fault) byId("microphone-fault").scrollIntoView({ block: "nearest" });
-    setText(byId("listen"), fault ? "Try again" : "Test");
-    byId("listen").hidden = isOpen;
+    setText(byId("microphone-fault"), fault ? say(fault) : this.standsIn ? say("standIn") : "");
+    if (fault && !this.#lecture) byId("microphone-fault").scrollIntoView({ block: "nearest" });
+    setText(byId("listen"), say(fault ? "tryAgain" : "test"));
+    byId("listen").hidden = isOpen || (Boolean(this.#lecture) && !fault);
     this.#showLevel(0);
     if (isOpen) this.#listDevices();
-    this.#onChange();
+    this.#lecture?.onChange();
   }
 
   #showLevel(level) {
@@ -91,4 +117,13 @@ export class Sound {
 function loudness(samples) {
   const peak = samples.reduce((most, sample) => Math.max(most, Math.abs(sample)), 0) / 32768;
   return Math.max(0, 1 + (20 * Math.log10(peak)) / METER_DECIBELS);
+}
+
+/** A lecture keeps its first rate. A browser that ignores the wanted one may give another for another device. */
+function resampled(samples, step) {
+  if (step === 1) return samples;
+  return Int16Array.from({ length: Math.round(samples.length / step) }, (_, index) => {
+    const [before, share] = [Math.floor(index * step), (index * step) % 1];
+    return samples[before] * (1 - share) + (samples[before + 1] ?? samples[before]) * share;
+  });
 }

@@ -1,0 +1,51 @@
+import { request } from "./api.js";
+import { byId, setText } from "./elements.js";
+import { interruptedLecture } from "./journal.js";
+import { currentKey, rememberKey, storedKey, takeKeyFromLink, useKey } from "./key.js";
+import { showView } from "./views.js";
+import { say } from "./wording.js";
+
+/** Resolves once there is a key that the server has not refused. */
+export async function signIn() {
+  addEventListener("hashchange", () => {
+    takeKeyFromLink();
+    if (storedKey() !== currentKey()) location.reload();
+  });
+  byId("forget").addEventListener("click", () => {
+    rememberKey(null);
+    location.assign("./");
+  });
+  if (interruptedLecture()) {
+    await useKey(storedKey());
+    showOwner(); // A lecture does not wait for the answer.
+    return;
+  }
+  for (;;) {
+    await useKey(storedKey() ?? (await askForKey()));
+    if (await showOwner()) return rememberKey(currentKey());
+    rememberKey(null);
+    setText(byId("key-fault"), say("wrong-key"));
+  }
+}
+
+async function showOwner() {
+  try {
+    setText(byId("owner"), (await request("me")).name);
+    return true;
+  } catch (error) {
+    return error.status !== 401;
+  }
+}
+
+function askForKey() {
+  const field = byId("key");
+  showView("door", say("giveLecture"));
+  field.focus();
+  return new Promise((resolve) => {
+    byId("key-form").onsubmit = (event) => {
+      event.preventDefault();
+      resolve(field.value.trim());
+      field.value = "";
+    };
+  });
+}

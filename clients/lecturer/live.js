@@ -1,0 +1,109 @@
+import { Alarm } from "./alarm.js";
+import { lectureApi } from "./api.js";
+import { keepAwake } from "./awake.js";
+import { Deck } from "./deck.js";
+import { Desk } from "./desk.js";
+import { agrees, submitOnEnter, tell } from "./dialogs.js";
+import { byId } from "./elements.js";
+import { number } from "./formats.js";
+import { showInvitation } from "./invitation.js";
+import { note } from "./journal.js";
+import { showProgress, showReport } from "./progress.js";
+import { Recorder } from "./recorder.js";
+import { Sharing } from "./sharing.js";
+import { Terms } from "./terms.js";
+import { MOST_WAITING_CHARACTERS } from "./texts.js";
+import { showView } from "./views.js";
+import { say } from "./wording.js";
+
+/** Joins the parts of a running lecture. */
+export async function giveLecture(lecture, sound, material) {
+  const desk = new Desk(lecture, say(lecture.rate ? "speakHint" : "typeHint"));
+  const recorder = new Recorder(lecture, {
+    onChange,
+    onStarted,
+    onSegment: (segment) => desk.text.hear(segment),
+    onReport: (report) => {
+      showReport(report, lecture);
+      desk.text.offer(Object.keys(report.viewers));
+    },
+  });
+  const isRunning = () => !recorder.isOver && !lecture.ending;
+  const remember = (changes) => recorder.isOver || note(lecture, changes);
+  const alarm = new Alarm(() => isRunning() && !lecture.paused && isTroubled(recorder, sound));
+  let sharing = null;
+  let stoodIn = false;
+  let wasOver = false;
+
+  /** On every connection. Most parts need the lecture's code, which the first one brings. */
+  function onStarted() {
+    showInvitation(lecture);
+    if (!sharing) {
+      const api = lectureApi(lecture.code);
+      const slides = { lecture, api, isRunning, remember, onSlide: (slide) => desk.gallery.show(slide) };
+      const [deck, terms] = [new Deck(slides), new Terms(api, () => desk.text.translations)];
+      sharing = new Sharing(slides);
+      desk.connect(api, terms);
+      material.connect(api, { deck, onTerms: () => terms.load() });
+    }
+    desk.load();
+  }
+
+  function onChange() {
+    showProgress(recorder, sound);
+    if (sound.standsIn && !stoodIn) alarm.ring();
+    stoodIn = sound.standsIn;
+    if (!recorder.isOver || wasOver) return;
+    wasOver = true;
+    if (recorder.state === "failed" && !lecture.ending) alarm.ring();
+    showView("desk", lecture.title, "past");
+    keepAwake(false);
+    sharing?.stop();
+    sound.close();
+    desk.review();
+  }
+
+  await recorder.open();
+  showView("desk", lecture.title);
+  byId("desk-microphone").prepend(byId("microphone-field"));
+  byId("desk-material").append(byId("material"));
+  showInvitation(lecture);
+  keepAwake(true);
+  sound.serve({ rate: lecture.rate, onSamples: (samples) => recorder.hear(samples), onChange });
+  if (!lecture.rate || lecture.paused || lecture.ending) sound.close();
+  else if (!sound.rate) sound.open();
+  enableComposer(recorder, remember);
+
+  // The microphone is released in a pause, so that the browser's own sign shows that nothing is heard.
+  byId("pause").addEventListener("click", async () => {
+    const paused = !lecture.paused;
+    if (paused) await sound.close();
+    else sound.open();
+    recorder.pause(paused);
+  });
+  byId("stop").addEventListener("click", async () => {
+    if (!(await agrees("end"))) return;
+    sharing?.stop();
+    await sound.close();
+    recorder.end();
+  });
+  byId("leave").addEventListener("click", () => recorder.leave());
+  addEventListener("beforeunload", (event) => recorder.isOver || event.preventDefault());
+}
+
+function isTroubled({ state, notices }, sound) {
+  return state === "lost" || sound.isFaulty || Boolean(notices.fault) || notices.microphone?.cause === "no-signal";
+}
+
+function enableComposer(recorder, remember) {
+  const area = byId("typed");
+  Object.assign(area, { value: recorder.lecture.draft, lang: recorder.lecture.source });
+  area.addEventListener("input", () => remember({ draft: area.value.slice(0, MOST_WAITING_CHARACTERS) }));
+  submitOnEnter(area);
+  area.form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const text = area.value.trim();
+    if (text && !recorder.type(text)) return tell(say("tooMuchText", number(MOST_WAITING_CHARACTERS)), { fault: true });
+    remember({ draft: (area.value = "") });
+  });
+}

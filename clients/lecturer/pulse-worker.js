@@ -1,0 +1,1 @@
+onmessage = ({ data: seconds }) => setTimeout(() => postMessage(null), seconds * 1000);
