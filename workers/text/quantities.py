@@ -1,6 +1,6 @@
 """Decides which numbers become digits, and writes them with their units, signs and ranges."""
 
-from workers.text.numbers import Number, NumberReader, is_digits
+from workers.text.numbers import Number, NumberReader, is_digits, word_ordinal, word_value
 from workers.text.reading import Change, Found, Reading
 from workers.text.rules import Rules
 
@@ -25,6 +25,8 @@ class QuantityReader:
             return self._one(at)
         if self.numbers.goes_on(number.end) or (number.rough and reading.before() in rules.vague):
             return Change(self.run_end(number.end))
+        if self._shares_scale(word_value(self._earlier_end(), self._rules.language), number):
+            return Change(number.end)
         if measure := self.measure(number):
             return Change(*measure)
         if span := self._range(number):
@@ -88,21 +90,27 @@ class QuantityReader:
         link = reading.key(first.end)
         if link not in rules.until | rules.alternatives or not (second := self.numbers.number(first.end + 1)):
             return None
-        if self._shares_scale(first, second) or self.numbers.goes_on(second.end):
+        if self._shares_scale(first.whole, second) or self.numbers.goes_on(second.end):
             return Change(self.run_end(second.end))
         if unit := self._unit(second):
             leading = unit.value if unit.value in self._units.leading and first.whole not in _YEARS else ""
             return Change(unit.end, f"{leading}{first.text} {link} {self._with_unit(second.text, unit.value)}")
-        is_range = link in rules.until or reading.before() == rules.between
+        is_range = link in rules.until or reading.before() == rules.between or not second.plain
         if is_range and not (self._is_small(first) and self._is_small(second)) and not (first.rough or second.rough):
             return Change(second.end, f"{first.text} {link} {second.text}")
         return None
 
-    def _shares_scale(self, first: Number, second: Number) -> bool:
+    def _earlier_end(self) -> str:
+        """The word that may have begun a range which ends here: "two, three hundred", "fünf- bis siebentausend"."""
+        reading, rules = self._reading, self._rules.numbers
+        at = reading.start - 1 - (reading.before() in rules.until | rules.alternatives)
+        return reading.words[at].key.rstrip("-") if at >= 0 and reading.words[at + 1].gap in ("", ",") else ""
+
+    def _shares_scale(self, first: int | None, second: Number) -> bool:
         """As in "two or three hundred", which is not "2 or 300"."""
-        if not first.whole or not second.whole or not second.plain or is_digits(self._reading.key(second.end - 1)):
+        if not first or not second.whole or not second.plain or is_digits(self._reading.key(second.end - 1)):
             return False
-        return any(second.whole % scale == 0 and first.whole < second.whole // scale for scale in (100, 1000))
+        return any(second.whole % scale == 0 and first < second.whole // scale for scale in (100, 1000))
 
     def _one(self, at: int) -> Change | None:
         """The article counts only before a few units: "ein Prozent"."""
@@ -144,6 +152,6 @@ class QuantityReader:
             reading.key(month_at) in dates.months and (month_at > ordinal.end or not dates.before_month)
         )
         is_large = ordinal.value[:2].isdigit()
-        if is_day or (is_large and reading.key(ordinal.end) in dates.counted):
-            return Change(*ordinal)
-        return Change(ordinal.end)
+        is_wanted = is_day or (is_large and reading.key(ordinal.end) in dates.counted)
+        follows_word = word_ordinal(self._earlier_end(), self._rules.language)  # "the fourth and fifth of May"
+        return Change(ordinal.end, ordinal.value if is_wanted and not follows_word else None)
