@@ -1,7 +1,9 @@
 """Recordings with references: `NAME.flac`, `NAME.LANG.txt` with a line a segment, and `NAME.times.tsv`."""
 
+import logging
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +17,8 @@ from protocol.languages import parse_language
 from protocol.pcm import WORKER_FORMAT
 
 _MEDIA = "aac aif aiff avi flac m4a m4v mkv mov mp3 mp4 mpeg mpg oga ogg opus wav webm wma wmv".split()  # noqa: SIM905
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -30,19 +34,20 @@ class Sample:
         return WORKER_FORMAT.seconds(len(self.pcm))
 
 
-def find_recordings(path: Path) -> list[Path]:
-    """The file itself, or a folder's audio and video files."""
+def spoken_recordings(path: Path, source: str | None) -> Iterator[tuple[Path, str]]:
+    """A file, or a folder's audio and video, each with its language. A name such as `de-talk` may give that."""
     if not path.exists():
         raise SimulectError(f"There is no {path}. Check the path.")
-    files = sorted(path.iterdir()) if path.is_dir() else []
-    found = [file for file in files if file.suffix.lower()[1:] in _MEDIA and not file.name.startswith(".")]
-    return found if path.is_dir() else [path]
-
-
-def named_language(recording: Path) -> str | None:
-    """`de` for `de-talk.flac`."""
-    named = re.match(r"([a-z]{2})-", recording.name)
-    return named[1] if named and langcodes.tag_is_valid(named[1]) else None
+    for file in sorted(path.iterdir()) if path.is_dir() else [path]:
+        if path.is_dir() and (file.suffix.lower()[1:] not in _MEDIA or file.name.startswith(".")):
+            continue
+        named = file.name[:2] if re.match(r"[a-z]{2}-", file.name) and langcodes.tag_is_valid(file.name[:2]) else None
+        if not (spoken := source or named):
+            raise SimulectError(f"The name {file.name} does not begin with its language, as in de-talk. Give --from.")
+        if path.is_dir() and named not in (None, spoken):
+            logger.info("Left out %s, whose name says that it is in %s. To take it, name the file.", file.name, named)
+        else:
+            yield file, spoken
 
 
 def default_target(source: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lab.corpus.layouts import find_splits
 from lab.corpus.readers import TEST_SPLITS, Utterance, audio_seconds, choose_split, read_corpus
-from lab.samples import default_target, filled_lines, find_recordings, named_language, read_times
+from lab.samples import default_target, filled_lines, read_times, spoken_recordings
 from protocol.errors import SimulectError
 from protocol.languages import parse_language
 
@@ -93,12 +93,7 @@ def _from_corpus(folder: Path, choice: Choice) -> Iterator[Item]:
 
 
 def _from_files(path: Path, choice: Choice) -> Iterator[Item]:
-    for audio in find_recordings(path):
-        named = named_language(audio)
-        if choice.source and named not in (None, choice.source) and path.is_dir():
-            continue
-        if not (source := choice.source or named):
-            raise SimulectError(f"The name {audio.name} does not begin with its language, as in de-talk. Give --from.")
+    for audio, source in spoken_recordings(path, choice.source):
         targets = choice.targets or [default_target(source)]
         files = {language: audio.with_suffix(f".{language}.txt") for language in (source, *targets)}
         references = {language: filled_lines(file) for language, file in files.items() if file.exists()}

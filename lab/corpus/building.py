@@ -1,0 +1,117 @@
+"""`simulect corpus build`. Each talk's work is kept in the corpus, so a build goes on where it stopped."""
+
+import hashlib
+import json
+import logging
+import wave
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel
+
+from lab.corpus.aligning import Aligned, Spoken
+from lab.corpus.edges import Heard
+from lab.corpus.pairing import Pair, pair_sentences
+from lab.corpus.readers import audio_seconds
+from lab.corpus.store import Store
+from lab.corpus.talks import Talk
+from lab.report import progress_bars, write_lines, writing
+from protocol.audio import Recording
+from protocol.errors import SimulectError
+from protocol.pcm import SAMPLE_BYTES, SAMPLE_RATE
+
+if TYPE_CHECKING:
+    from lab.corpus.hearing import Ear
+    from lab.corpus.meaning import Embedder
+
+logger = logging.getLogger(__name__)
+
+
+class _Hearing(BaseModel):
+    made_from: str
+    words: list[Heard]
+
+
+class Builder:
+    """A model is loaded when it is first needed."""
+
+    def __init__(self, recogniser: str, embedder: str, device: str) -> None:
+        self._recogniser_name, self._embedder_name, self._device = recogniser, embedder, device
+
+    @cached_property
+    def _ear(self) -> "Ear":
+        from lab.corpus.hearing import Ear
+
+        return Ear(self._recogniser_name, self._device)
+
+    @cached_property
+    def _embed(self) -> "Embedder":
+        from lab.corpus.meaning import Embedder
+
+        return Embedder(self._embedder_name)
+
+    def add(self, talks: Sequence[Talk], store: Store) -> list[tuple[str, str]]:
+        """Returns the pairs of languages that the talks have."""
+        if not any(talk.transcript and any(talk.translations.values()) for talk in talks):
+            raise SimulectError(
+                "No recording has both a transcript and a translation. "
+                "Put NAME.LANG.txt, .srt or .vtt beside each for both, and check --from and --to."
+            )
+        seen: dict[str, Talk] = {}
+        for talk in talks:
+            if (other := seen.setdefault(talk.name.casefold(), talk)) is not talk:
+                raise SimulectError(f"{other.audio} and {talk.audio} have the same name. Rename one, or leave it out.")
+        languages = sorted({(talk.source, target) for talk in talks for target in talk.translations})
+        store.claim(languages)
+        for number, talk in enumerate(talks, 1):
+            logger.info("%s (%d of %d)", talk.name, number, len(talks))
+            self._align(talk, store)
+        return languages
+
+    def _align(self, talk: Talk, store: Store) -> None:
+        with talk.audio.open("rb") as file:
+            heard_from = _hash(hashlib.file_digest(file, "sha256").hexdigest(), talk.source, self._recogniser_name)
+        spoken = cache(lambda: Spoken(talk.transcript, store.audio(talk.name), self._hear(talk, store, heard_from)))
+        vectors = cache(lambda: self._embed(talk.transcript))
+        # Hearing new audio forgets the talk's results, so those that need no hearing come last.
+        for target, translation in sorted(talk.translations.items(), key=lambda one: not one[1]):
+            made_from = _hash(heard_from, self._embedder_name, talk.transcript, translation)
+            if (before := store.load(talk.name, talk.source, target)) and before.made_from == made_from:
+                continue
+            if not talk.transcript or not translation:
+                found = Aligned(refusal=f"it has no text in {target if talk.transcript else talk.source}")
+            elif spoken().refusal:
+                found = Aligned(refusal=spoken().refusal, unaligned=spoken().unaligned)
+            elif talk.archived or target == talk.source:
+                pairs = [Pair(range(n, n + 1), range(n, n + 1)) for n, line in enumerate(translation) if line]
+                found = spoken().cut(translation, target, pairs)
+            else:
+                pairs = pair_sentences(talk.transcript, translation, vectors(), self._embed(translation))
+                found = spoken().cut(translation, target, pairs)
+            found.made_from, found.train_only = made_from, talk.archived
+            store.save(talk.name, talk.source, target, found)
+
+    def _hear(self, talk: Talk, store: Store, made_from: str) -> list[Heard]:
+        audio = store.audio(talk.name)
+        kept = audio.with_name("heard.json")
+        with suppress(OSError, ValueError):
+            if audio.exists() and (hearing := _Hearing.model_validate_json(kept.read_bytes())).made_from == made_from:
+                return hearing.words
+        self._ear.require(talk.source)
+        store.forget(talk.name)
+        with writing(audio) as new, wave.open(str(new), "wb") as file:
+            file.setparams((1, SAMPLE_BYTES, SAMPLE_RATE, 0, "NONE", ""))
+            for pcm in Recording(talk.audio):
+                file.writeframesraw(pcm)
+        with progress_bars() as progress:
+            bar = progress.add_task("Listening", total=audio_seconds(audio))
+            words = list(self._ear.hear(audio, talk.source, lambda seconds: progress.update(bar, completed=seconds)))
+        write_lines(kept, [_Hearing(made_from=made_from, words=words).model_dump_json()])
+        return words
+
+
+def _hash(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

@@ -1,0 +1,129 @@
+"""A corpus's folder: each talk's work under `talks/`, and MuST-C's layout, which is written from all of it."""
+
+import hashlib
+import os
+import shutil
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import yaml
+from pydantic import ValidationError
+
+from lab.corpus.aligning import Aligned, Drop
+from lab.report import Row, write_lines, writing
+from protocol.errors import SimulectError
+from protocol.files import read_text
+from protocol.sheets import write_csv
+
+_TRAIN, _DEV, _TEST = "train", "dev", "tst-COMMON"
+_HELD_OUT_SHARE = 0.05
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._talks = folder, folder / "talks"
+
+    def claim(self, languages: Sequence[tuple[str, str]]) -> None:
+        """A corpus from elsewhere must not be written over. Lectures are not for everyone on the machine."""
+        for source, target in languages:
+            if (pair := self._folder / f"{source}-{target}").exists() and not (pair / "dropped.csv").exists():
+                raise SimulectError(f"{pair} was not made by this command. Choose another --out.")
+        try:
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise SimulectError(f"Cannot make the folder {self._folder}: {error.strerror}. Check --out.") from None
+
+    def audio(self, talk: str) -> Path:
+        return self._talks / talk / "audio.wav"
+
+    def load(self, talk: str, source: str, target: str) -> Aligned | None:
+        if not (file := self._talks / talk / f"{source}-{target}.json").exists():
+            return None
+        try:
+            return Aligned.model_validate_json(read_text(file))
+        except ValidationError:
+            raise SimulectError(f"{file} is damaged. Delete it, and add the talk again.") from None
+
+    def save(self, talk: str, source: str, target: str, aligned: Aligned) -> None:
+        write_lines(self._talks / talk / f"{source}-{target}.json", [aligned.model_dump_json()])
+
+    def forget(self, talk: str) -> None:
+        """Before its audio is replaced, since the times in all its languages belong to the old."""
+        for file in (self._talks / talk).glob("*.json"):
+            file.unlink()
+
+    def publish(self, languages: Sequence[tuple[str, str]], dev: int | None, test: int | None) -> dict[str, list[Row]]:
+        """Returns what became of each talk, and how many sentences were dropped for each reason."""
+        talks, dropped = list[Row](), list[Row]()
+        names = sorted(folder.name for folder in self._talks.iterdir() if folder.is_dir())
+        for source, target in languages:
+            found = {name: one for name in names if (one := self.load(name, source, target))}
+            splits = self._splits({name: one for name, one in found.items() if one.cuts}, dev, test)
+            self._write(source, target, found, splits)
+            pair: Row = {"source": source, "target": target}
+            talks += [pair | _outcome(name, one, splits.get(name, "dropped")) for name, one in found.items()]
+            reasons = Counter(drop.reason for one in found.values() for drop in one.drops)
+            dropped += [pair | {"dropped": count, "reason": reason} for reason, count in reasons.most_common()]
+        return {"talks": talks, "dropped": dropped}
+
+    def _splits(self, talks: Mapping[str, Aligned], dev: int | None, test: int | None) -> dict[str, str]:
+        """A talk keeps its split, in all languages: one that a model was trained on must never become a test."""
+        files = {name: self._talks / name / "split.txt" for name in talks}
+        splits = {name: read_text(file).strip() for name, file in files.items() if file.exists()}
+        for name, split in splits.items():
+            if split not in (_TRAIN, _DEV, _TEST):
+                raise SimulectError(f"{files[name]} names no split. Write {_TRAIN}, {_DEV} or {_TEST} into it.")
+        share = max(1, round(_HELD_OUT_SHARE * len(talks)))
+        wanted = {
+            _TEST: share * (len(talks) > 1) if test is None else test,
+            _DEV: share * (len(talks) > 2) if dev is None else dev,
+        }
+        for name in sorted(talks.keys() - splits.keys(), key=lambda name: hashlib.sha256(name.encode()).digest()):
+            short = [split for split, count in wanted.items() if list(splits.values()).count(split) < count]
+            splits[name] = short[0] if short and not talks[name].train_only else _TRAIN
+            write_lines(files[name], [splits[name]])
+        return splits
+
+    def _write(self, source: str, target: str, talks: Mapping[str, Aligned], splits: Mapping[str, str]) -> None:
+        pair = self._folder / f"{source}-{target}"
+        with writing(pair / "dropped.csv") as partial, partial.open("w", encoding="utf-8-sig", newline="") as file:
+            refusals = {
+                name: [Drop(f"the whole talk: {one.refusal}")] * bool(one.refusal) for name, one in talks.items()
+            }
+            rows = [(name, *drop) for name, one in talks.items() for drop in refusals[name] + one.drops]
+            write_csv([("talk", *Drop._fields), *rows], file)
+        shutil.rmtree(pair / "data", ignore_errors=True)
+        for split in set(splits.values()):
+            folder, names = pair / "data" / split, [name for name in talks if splits.get(name) == split]
+            for name in names:
+                with writing(folder / "wav" / f"{name}.wav") as partial:
+                    _link(self.audio(name), partial)
+            cuts = [(name, cut) for name in names for cut in talks[name].cuts]
+            write_lines(folder / "txt" / f"{split}.{source}", [cut.transcript for _, cut in cuts])
+            write_lines(folder / "txt" / f"{split}.{target}", [cut.translation for _, cut in cuts])
+            index = [
+                {"duration": cut.duration, "offset": cut.offset, "speaker_id": f"spk.{name}", "wav": f"{name}.wav"}
+                for name, cut in cuts
+            ]
+            listing = yaml.safe_dump(index, default_flow_style=None, allow_unicode=True, width=10_000)
+            write_lines(folder / "txt" / f"{split}.yaml", [listing.rstrip("\n")])
+
+
+def _link(audio: Path, copy: Path) -> None:
+    try:
+        os.link(audio, copy)
+    except OSError:  # Memory sticks and network shares have no links.
+        shutil.copyfile(audio, copy)
+
+
+def _outcome(name: str, talk: Aligned, split: str) -> Row:
+    return {
+        "talk": name,
+        "split": split,
+        "minutes": sum(cut.duration for cut in talk.cuts) / 60,
+        "kept": len(talk.cuts),
+        "dropped": len(talk.drops),
+        "unaligned_percent": float("nan") if talk.unaligned is None else 100 * talk.unaligned,
+        "reason": talk.refusal,
+    }
