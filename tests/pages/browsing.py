@@ -10,6 +10,7 @@ from tests.support.processes import started
 
 PHONE = {"viewport": {"width": 390, "height": 760}, "is_mobile": True, "has_touch": True}
 LAPTOP = {"viewport": {"width": 1280, "height": 760}}
+PRIVACY_URL = "https://university.test/privacy"
 OTHER_MACHINE = "lecture-hall.test"  # It leads to this machine, but browsers do not trust it as they do loopback.
 
 
@@ -40,7 +41,7 @@ def watched_page(browser, *, expected_errors=(), **options):
         context.close()
     unexpected = [error for error in errors if not any(part in error for part in expected_errors)]
     assert not unexpected, unexpected
-    assert asked <= opened
+    assert asked - {""} <= opened  # A blob has no host.
 
 
 def server(command, data, *arguments):
@@ -48,6 +49,17 @@ def server(command, data, *arguments):
     environment = {name: value for name, value in os.environ.items() if not name.startswith("SIMULECT_")}
     environment |= {"SIMULECT_LECTURER_KEY": LECTURER_KEY, "SIMULECT_WORKER_KEY": WORKER_KEY}
     return started(command, "--port", 0, "--data", data, *arguments, env=environment)
+
+
+def lines(page):
+    """The sentences on the students' page, without their originals."""
+    return page.locator("#transcript p:not([hidden], .original)")
+
+
+def switch(page, name):
+    page.get_by_role("button", name="Options").click()
+    page.get_by_role("switch", name=name).click()
+    page.keyboard.press("Escape")
 
 
 def lecturer_link(url):
