@@ -67,7 +67,7 @@ def _workbook(data: bytes, name: str) -> list[Rows]:
             sheets = []
             for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
                 if sheet.sheet_state == "visible":
-                    sheet.reset_dimensions()  # type: ignore[union-attr]  # Some programs state a wrong size.
+                    sheet.reset_dimensions()  # Some programs state a wrong size.
                     sheets.append(_tidy(sheet.iter_rows(values_only=True), name))
             return sheets
     except (SimulectError, MemoryError):

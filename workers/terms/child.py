@@ -15,12 +15,12 @@ from protocol.terms import Term
 from workers.terms import limits
 from workers.terms.material import is_pdf, read_material
 
-_PRIORITY = 15  # Below any live lecture's work.
+_NICENESS = 5  # Below any live lecture's work.
 
 
 def main() -> None:
     order, parent = Open.model_validate_json(sys.stdin.buffer.readline()), os.getppid()
-    os.nice(_PRIORITY)
+    os.nice(_NICENESS)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if sys.platform == "linux":
         resource.setrlimit(resource.RLIMIT_AS, (limits.MEMORY_BYTES, limits.MEMORY_BYTES))
@@ -37,7 +37,7 @@ def main() -> None:
 def _read(order: Open, data: bytes) -> Iterator[Found | None]:
     """Yields after every step, with or without something to send."""
     name, language = order.name, order.source
-    if not data and order.task != "terms":
+    if not data:
         raise SimulectError(f"{name} is empty. Check that it was saved.")
     if order.task == "glossary":
         from workers.terms.glossary import read_glossary

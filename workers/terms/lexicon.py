@@ -9,6 +9,7 @@ from pathlib import Path
 ORDINARY = 4.0
 FUNCTION_WORD = 5.5
 
+UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _DERIVED = re.compile(
     r".{3}(?:[ts]ions?|[^r]ed|ive|ity|ness|ology|ture|able|ment|ize|[mrt]ic|ung|ungen|heit|keit|ische[nrs]?)$"
 )

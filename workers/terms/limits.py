@@ -23,3 +23,7 @@ def too_large(name: str) -> SimulectError:
 
 def too_long(name: str, limit: int, unit: str) -> SimulectError:
     return SimulectError(f"{name} has more than {limit:,} {unit}. Split it, or keep only this lecture's part.")
+
+
+def unreadable_format(name: str) -> SimulectError:
+    return SimulectError(f"{name} is in a format that cannot be read as slides. Save it as PDF or PPTX.")

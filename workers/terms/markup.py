@@ -1,6 +1,7 @@
 """The words of Markdown and LaTeX sources, without their commands, formulas and code."""
 
 import unicodedata
+from itertools import pairwise
 
 import regex
 
@@ -33,7 +34,7 @@ def read_markdown(source: str) -> Page:
         source, lines, title = source[header.end() :], list(fields.values()), fields.get("title", "")
     source = regex.sub(rf"(?s){_FORMULA}|<!--.{{0,5000}}?-->|<style.{{0,20000}}?</style>", _GAP, source)
     blocks = MarkdownIt("commonmark").enable("table").parse(source)
-    for before, block in zip(blocks, blocks[1:], strict=False):
+    for before, block in pairwise(blocks):
         if block.type == "html_block":
             lines.append(regex.sub(r"<[^<>]*+>", "\n", block.content))
         elif block.type == "inline":
@@ -77,7 +78,7 @@ def _plain(source: str) -> str:
         (rf"\\(?:begin|end)\{{[^{{}}]*+\}}{_OPTIONS}", "\n\n"),
         (rf"\\(?:{_INLINE})(?![a-zA-Z]){_OPTIONS}|\\xspace|\\[-/]", ""),
         (rf"\\(?:\w*title|\w*section|chapter|paragraph|caption|author)\*?{_OPTIONS}{_GROUP}", r"\n\n\g<group>\n\n"),
-        (rf"\\[a-zA-Z]++\*?(?:<[^<>\n]{{0,40}}>)?|\}}\s*\{{|(?<=\n\n\{{[^{{}}]{{0,200}})\}}", "\n\n"),
+        (r"\\[a-zA-Z]++\*?(?:<[^<>\n]{0,40}>)?|\}\s*\{|(?<=\n\n\{[^{}]{0,200})\}", "\n\n"),
         (r"\\([&%#_$])", r"\1"),
         (r"[{}]", ""),
         (r"~|\\.|(?<!\n)\n(?![ \t]*\n)|``|''", " "),

@@ -11,14 +11,13 @@ import regex
 from protocol.terms import Term
 from workers.terms import compounds
 from workers.terms.inflection import bare_adjective, bases
-from workers.terms.lexicon import FUNCTION_WORD, ORDINARY, frequencies, zipf
+from workers.terms.lexicon import FUNCTION_WORD, ORDINARY, UNSPACED_SCRIPTS, frequencies, zipf
 
 # `case` differs from the term only in capitals, and `spacing` also in spaces and hyphens.
 Kind = Literal["exact", "case", "spacing", "misheard", "inflected", "compound"]
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 # A word, a character of a script without spaces, or a mark. Spaces and hyphens are no part of any token.
-_TOKEN = regex.compile(rf"[^\W_{_UNSPACED}]+(?:\+\+|#)?|[^\s\-‐‑_]")
+_TOKEN = regex.compile(rf"[^\W_{UNSPACED_SCRIPTS}]+(?:\+\+|#)?|[^\s\-‐‑_]")
 _MOST_TOKENS = 24
 _SHORTEST_IN_COMPOUND = 4
 

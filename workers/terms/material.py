@@ -1,5 +1,6 @@
 """Slides, papers and notes of any kind that is taken, as pages of text."""
 
+import codecs
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import PurePath
@@ -7,11 +8,12 @@ from pathlib import PurePath
 from protocol.errors import SimulectError
 from protocol.files import read_text
 from protocol.sheets import OLD_OFFICE_MARK, ZIP_MARK, is_encrypted_office_file
-from workers.terms.limits import MOST_CHARACTERS, MOST_PICTURE_PAGES, too_long
+from workers.terms.limits import MOST_CHARACTERS, MOST_PICTURE_PAGES, too_long, unreadable_format
 from workers.terms.markup import read_latex, read_markdown
 from workers.terms.pages import PICTURE_SUFFIXES, Page, Picture, own_letters
 
 _PICTURE_MARKS = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8", b"II*\0", b"MM\0*")
+_TEXTS = (".txt", ".md", ".tex")
 _OTHER_FORMATS = (".ppt", ".pps", ".doc", ".key", ".pages", ".odp", ".odt", ".rtf", ".ps", ".html", ".htm", ".heic")
 # Where most pages are a picture under a heading, the pictures hold the text. Elsewhere they are illustrations.
 _HEADING_LETTERS = 40
@@ -56,7 +58,7 @@ def _parts(data: bytes, name: str, language: str) -> Iterator[Page | Picture]:
 
         yield from read_pdf(data, name, language)
     elif data.startswith(OLD_OFFICE_MARK) or (suffix in _OTHER_FORMATS and not data.startswith(ZIP_MARK)):
-        raise SimulectError(f"{name} is in a format that cannot be read as slides. Save it as PDF or PPTX.")
+        raise unreadable_format(name)
     elif data.startswith(ZIP_MARK) or suffix in (".pptx", ".docx"):
         from workers.terms.office import read_office
 
@@ -65,6 +67,8 @@ def _parts(data: bytes, name: str, language: str) -> Iterator[Page | Picture]:
         from workers.terms.ocr import open_picture, read_picture
 
         yield Page(read_picture(open_picture(data, name), language), scanned=True)
+    elif suffix not in _TEXTS and b"\0" in data[:4096] and not data.startswith((codecs.BOM_LE, codecs.BOM_BE)):
+        raise unreadable_format(name)
     elif len(text := read_text(data, name)) > MOST_CHARACTERS:
         raise too_long(name, MOST_CHARACTERS, "characters")
     elif suffix in (".tex", ".ltx", ".latex") or text.lstrip().startswith("\\documentclass"):

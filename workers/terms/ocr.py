@@ -3,7 +3,7 @@
 import io
 import os
 import subprocess
-from functools import cache
+from functools import cache, partial
 
 from PIL import Image, ImageOps
 
@@ -14,7 +14,7 @@ LONG_SIDE = 2000
 DOUBT = "\ufffd"  # Stands for a word that was not read surely, so that no phrase spans it.
 
 _LEAST_CONFIDENCE = 80
-_SECONDS = 120
+_SECONDS, _NICENESS = 120, 5
 
 
 def open_picture(data: bytes, name: str) -> Image.Image:
@@ -67,7 +67,13 @@ def _tesseract(*arguments: str, given: bytes = b"") -> str:
     environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
     try:
         return subprocess.run(
-            ["tesseract", *arguments], input=given, capture_output=True, check=True, timeout=_SECONDS, env=environment
+            ["tesseract", *arguments],
+            input=given,
+            capture_output=True,
+            check=True,
+            timeout=_SECONDS,
+            env=environment,
+            preexec_fn=partial(os.nice, _NICENESS),
         ).stdout.decode()
     except FileNotFoundError:
         raise SimulectError(

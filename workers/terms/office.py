@@ -11,7 +11,7 @@ from zipfile import BadZipFile, ZipFile
 from defusedxml.ElementTree import fromstring
 
 from protocol.errors import SimulectError
-from workers.terms.limits import MOST_PAGES, MOST_UNPACKED_BYTES, too_long
+from workers.terms.limits import MOST_PAGES, MOST_UNPACKED_BYTES, too_long, unreadable_format
 from workers.terms.pages import PICTURE_SUFFIXES, Page, Picture
 
 _DECK, _PAPER = "ppt/presentation.xml", "word/document.xml"
@@ -28,7 +28,7 @@ def read_office(data: bytes, name: str, language: str) -> Iterator[Page | Pictur
         elif _PAPER in package.parts:
             yield Page(_text(package.xml(_PAPER)))
         else:
-            raise SimulectError(f"{name} is in a format that cannot be read as slides. Save it as PDF or PPTX.")
+            raise unreadable_format(name)
     except _FAULTS:
         raise _damaged(name) from None
 

@@ -21,6 +21,7 @@ _MOST_JPEG_BYTES = 700_000  # In base64, this fits a message.
 _PICTURE_SHARE = 0.4
 # Words that may be set in small capitals, or end in a footnote's number.
 _TWO_SIZES = regex.compile(r"\b\p{Lu}{3,}|\p{Ll}\d{1,2}\b")
+_ANY_WORD = regex.compile(r"\p{L}\w+")  # On the first page, authors' names end in raised letters.
 _SMALLER = 0.87
 
 
@@ -42,7 +43,9 @@ def read_pdf(data: bytes, name: str, language: str) -> Iterator[Page | Picture]:
         letters = page.get_textpage()
         text = letters.get_text_range()
         title = "" if number else _largest(text, letters)
-        yield Page(_TWO_SIZES.sub(partial(_by_size, letters), text).replace("\r\n", "\n"), title)
+        yield Page(
+            (_TWO_SIZES if number else _ANY_WORD).sub(partial(_by_size, letters), text).replace("\r\n", "\n"), title
+        )
         if _is_picture(page, has_text=any(map(str.isalpha, text))):
             yield Picture(number, partial(_scan, document, number, language))
 
@@ -102,10 +105,11 @@ def _size(letters: pdfium.PdfTextPage, offset: int) -> float:
 
 
 def _by_size(letters: pdfium.PdfTextPage, word: regex.Match[str]) -> str:
-    """Small capitals become small letters, and a raised number is set apart from its word."""
+    """Small capitals become small letters, and a raised mark is taken off its word. "CO₂" stays whole."""
     sizes = [_size(letters, offset) for offset in range(*word.span())]
+    least, has_small_letters = _SMALLER * max(sizes), not word[0].isupper()
     return "".join(
-        letter if size >= _SMALLER * max(sizes) else " " if letter.isdigit() else letter.lower()
+        letter if size >= least else " " if has_small_letters and not letter.isupper() else letter.lower()
         for letter, size in zip(word[0], sizes, strict=True)
     )
 

@@ -10,9 +10,11 @@ from workers.terms.usage import Usage, Word
 
 _LONGEST_NAME, _LONGEST_PHRASE = 7, 4
 _PARTICLES = {"von", "van", "de", "der", "den", "di", "da", "del", "la"}
+_ALSO_WORDS = {"Adam", "Jan", "Mark", "Max"}  # As in "Max Flow" and "Adam Optimizer".
 _INSTITUTION = regex.compile(
     r"Univers\w+|Institut\w*|Hochschule|Fa[ck]ult\w+|Fo[nu]\w*da[tz]ion\w*|Stiftung|Laborator\w+|Labs?|Cent(?:er|re)"
     r"|College|School|Academy|Akademie|[CK]onsortium|Association|Society|Organi[sz]ation|Group|Gesellschaft"
+    r"|Inc|GmbH|Technologies|Research|Department"
 )
 _ADJECTIVE = regex.compile(
     r".{2,}(?:sch|lich|ig|al|iv|ell|är|ar|nd|ert|et|en|it|ex|ph|kt|nt|os|ös|frei|ret|b[eu]rg)(?:e|e[mnrs])"
@@ -23,7 +25,7 @@ def capitalised_runs(words: Sequence[Word], usage: Usage) -> Iterator[Sequence[W
     """Neighbours with capitals, with the small words that stand inside the names of people and institutions."""
     run: list[Word] = []
     for word, following in zip(words, [*words[1:], None], strict=False):
-        is_capital = word.text[0].isupper() and len(word.text) > 1 and not usage.is_general(word.text)
+        is_capital = word.text[0].isupper() and len(word.text.rstrip(".")) > 1 and not usage.is_general(word.text)
         is_link = (
             run
             and following
@@ -31,6 +33,7 @@ def capitalised_runs(words: Sequence[Word], usage: Usage) -> Iterator[Sequence[W
             and (following.text[0].isupper() or following.text in _PARTICLES)
             and (
                 (word.text in ("of", "for", "für") and _INSTITUTION.fullmatch(run[-1].text))
+                or (word.text.endswith(".") and len(run) < 3)
                 or (word.text in _PARTICLES and is_given_name(run[0].text) and len(run) < 3)
             )
         )
@@ -43,30 +46,49 @@ def capitalised_runs(words: Sequence[Word], usage: Usage) -> Iterator[Sequence[W
 
 
 def _trimmed(run: list[Word]) -> Iterator[Sequence[Word]]:
-    while run and run[-1].text.islower():
+    while run and (run[-1].text.islower() or run[-1].text.endswith(".")):
         run.pop()
-    if 1 < len(run) <= _LONGEST_NAME:
+    if len(run) > 1:
         yield run
 
 
-def person_in(run: Sequence[Word], usage: Usage) -> list[str]:
-    """The words of a person's name that end or make up the run, if any."""
+def people_in(run: Sequence[Word], usage: Usage, *, among_authors: bool) -> list[Sequence[Word]]:
     texts = [word.text for word in run]
-    if is_institution(texts) or not all(text.islower() or _is_plain(text) for text in texts):
+    if is_institution(texts):
         return []
-    for start, text in enumerate(texts[:-1]):
-        if is_given_name(text):
-            end = start + 2
-            while end < len(texts) and (is_given_name(texts[end - 1]) or texts[end - 1].islower()):
+    if len(run) >= 4 and among_authors:  # Only spaces stand between the names.
+        pairs = [run[start : start + 2] for start in range(0, len(run), 2)]
+        if len(run) % 2 == 0 and all(people_in(pair, usage, among_authors=True) for pair in pairs):
+            return pairs
+    people, start = [], 0
+    while start < len(run) - 1:
+        end = start + 1
+        if is_given_name(texts[start]):
+            while end < len(run) and (
+                is_given_name(texts[end - 1]) or texts[end - 1].islower() or "." in texts[end - 1]
+            ):
                 end += 1
-            return [] if usage.counts[texts[end - 1].lower()] > 2 else texts[start:end]
-    are_names = all(usage.is_name_like(part) for text in texts for part in text.split("-")) or (
-        usage.language != "de"
-        and any(usage.frequency(text) < 2 and usage.is_name_like(text) for text in texts)
-        and all(zipf(text, usage.language) < ORDINARY and not usage.counts[text.lower()] for text in texts)
-    )
-    is_german = usage.language == "de" and any(len(text) > 11 or _ADJECTIVE.fullmatch(text) for text in texts)
-    return texts if len(texts) <= 3 and are_names and not is_german and not any(map(_is_compound, texts)) else []
+            if _may_be_surname(texts[end - 1], texts[start], usage):
+                people.append(run[start:end])
+        start = end
+    return people or ([run] if _is_unlisted_name(texts, usage, among_authors) else [])
+
+
+def _may_be_surname(word: str, given: str, usage: Usage) -> bool:
+    if given in _ALSO_WORDS and (usage.frequency(word) >= ORDINARY or word.endswith(("ing", "zer"))):
+        return False
+    return _is_plain(word) and usage.counts[word.lower()] <= 2 and not _is_compound(word)
+
+
+def _is_unlisted_name(texts: list[str], usage: Usage, among_authors: bool) -> bool:
+    parts = [part for text in texts if not text.endswith(".") for part in text.split("-")]
+    if len(texts) > 3 or not all(_is_plain(text) or text.endswith(".") for text in texts):
+        return False
+    if any(_is_compound(part) or (usage.language == "de" and _ADJECTIVE.fullmatch(part)) for part in parts):
+        return False
+    if among_authors:
+        return any(map(usage.is_name_like, parts)) and sum(usage.counts[part.lower()] for part in parts) <= 1
+    return all(map(usage.is_name_like, parts))
 
 
 def _is_plain(word: str) -> bool:
@@ -94,7 +116,9 @@ def spelled_out(words: Sequence[Word], end: int) -> Sequence[Word]:
         if not words[start + 1].follows:
             break
         parts = [part for word in words[start:end] for part in word.text.split("-")]
-        if initials in ("".join(part[0] for part in parts if len(part) > shortest).lower() for shortest in (0, 3)):
+        if len(initials) > 1 and initials in (
+            "".join(part[0] for part in parts if len(part) > shortest).lower() for shortest in (0, 3)
+        ):
             return words[start:end] if len(parts[0]) > 2 and parts[0].lower() not in word_list("general") else []
     return []
 

@@ -11,7 +11,7 @@ from workers.terms.usage import Usage
 RARE = 3.0
 _ODD_SHAPE = regex.compile(r".\p{Lu}|\p{L}\d|\d\p{Lu}|\+\+|#|\.js")
 _NO_ACRONYM = regex.compile(
-    r"[IVX]+|.*\d{5}.*|\d+[KMBG]B?|\d+\p{Lu}\p{Ll}{2,}|\p{Ll}+\d.*|\p{Ll}\p{Lu}\d*|\p{Lu}\p{Ll}?\d+\p{Ll}+"
+    r"[IVX]+|.*\d{5}.*|\d+[KMBG]B?|\d\d+\p{L}|\d+\p{Lu}\p{Ll}{2,}|\p{Ll}+\d.*|\p{Ll}\p{Lu}\d*|\p{Lu}\p{Ll}?\d+\p{Ll}+"
 )
 _PRONOUNCEABLE = regex.compile(r"(?i)(?=.*[^bcdfghj-np-tv-xz])(?!.*(.)\1\1\1)(?!.*[bcdfghj-np-tv-xz]{9})\p{L}{4,50}")
 _GLUED = regex.compile(r"\p{Lu}{3,}(\p{Ll}{2,})")
@@ -25,7 +25,7 @@ def is_acronym(word: str, usage: Usage) -> bool:
         return False
     if word in word_list("translated-acronyms"):  # Any model knows these, and they must not be kept.
         return False
-    if _NO_ACRONYM.fullmatch(word) or len(word) > 24 or regex.search(r"[\p{Greek}\U0001d400-\U0001d7ff]", word):
+    if _NO_ACRONYM.fullmatch(word) or len(word) > 24 or regex.search(r"\p{Greek}", word):
         return False
     if (glued := _GLUED.fullmatch(word)) and usage.is_general(glued[1]):
         return False
@@ -39,13 +39,16 @@ def is_acronym(word: str, usage: Usage) -> bool:
 
 
 def is_rare(word: str, usage: Usage) -> bool:
-    if not _PRONOUNCEABLE.fullmatch(word) or usage.is_general(word):
+    is_word = _PRONOUNCEABLE.fullmatch(word) or (word.isalpha() and len(word) > 3 and usage.counts[word] >= 8)
+    if not is_word or usage.is_general(word):
         return False
     if not frequencies(usage.language):
         return False
     # A word that a document keeps using is its subject, and need be less rare. So need a name.
     is_subject = usage.counts[word] >= 4
-    is_name = usage.language != "de" and word.istitle() and usage.is_name_like(word)
+    is_name = word.istitle() and usage.is_name_like(word)
+    if is_name and usage.language == "de":  # Every noun has a capital, so a name must be known abroad.
+        is_name = zipf(word, "en", rare_too=True) > zipf(word, "de") - 0.6
     bar = RARE + (0.6 if is_name else 0.35 * is_subject)
     return usage.frequency(word) < bar - 0.4 * (usage.language == "de" and word.islower())
 

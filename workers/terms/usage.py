@@ -9,19 +9,19 @@ from typing import NamedTuple
 import regex
 
 from workers.terms.inflection import bases
-from workers.terms.lexicon import FUNCTION_WORD, frequencies, looks_like_name, word_list, zipf
+from workers.terms.lexicon import FUNCTION_WORD, UNSPACED_SCRIPTS, frequencies, looks_like_name, word_list, zipf
 from workers.terms.lines import Line
 
-_WORD = regex.compile(
-    r"[\p{L}\d][\p{Ll}\p{Lu}\p{Lo}\p{M}\d]*+(?:(?:-|(?<=\b[OD])'|\.(?=js\b))[\p{L}\d]++)*+(?:\+\+|#)?"
-)
+_LETTERS = rf"[^\W_{UNSPACED_SCRIPTS}\U0001d400-\U0001d7ff]++"  # Without those of formulas.
+# An initial, or a word such as "GPT-3", "O'Brien", "Node.js" or "C++".
+_WORD = regex.compile(rf"\p{{Lu}}\.(?= \p{{Lu}})|{_LETTERS}(?:(?:-|(?<=\b[OD])'|\.(?=js\b)){_LETTERS})*+(?:\+\+|#)?")
 _FORMULA = regex.compile(r"[=<>^_{}\\∀-⋿⇐-⇔←]")
 _CITATION = regex.compile(
     r"\b\p{Lu}[\p{L}-]++(?: (?:and|und|&) \p{Lu}[\p{L}-]++)?(?: et al\b|,? \(?(?:19|20)\d\d[a-z]?[;)])"
 )
 _SENTENCE_START = regex.compile(r"[.!?:•▪►–—|¤\ufffd\"“„\t]|\s[-*]\s")
 _DETERMINERS, _BEFORE_VERB = {"a", "an", "the", "our", "their", "its", "each", "these"}, {"to", "can", "we", "will"}
-_ENGLISH_ENDING = regex.compile(r"(?:ing|ed|ly|er|est|ness|able)$")
+_ENGLISH_ENDING = regex.compile(r"(?:ing|ed|ly|est|ness|able)$")
 
 
 class Word(NamedTuple):
@@ -47,7 +47,7 @@ class Usage:
         self.free = Counter(word.text for _, words in self.lines for word in words if word.is_free)
         self.nouns: set[str] = set()
         self.verbs: Counter[str] = Counter()
-        for _, words in self.lines:
+        for _, words in self.lines if self.language == "en" else []:
             self._guess_word_classes(words)
 
     def _guess_word_classes(self, words: list[Word]) -> None:
@@ -69,11 +69,15 @@ class Usage:
         """That of its commonest form, in the spoken or the document's language."""
         folded = word.casefold()
         forms = [folded, *bases(folded, self.language)]
-        if self.language == "en" and len(stem := _ENGLISH_ENDING.sub("", folded)) > 3 and word.islower():
+        if (
+            self.language == "en"
+            and len(stem := _ENGLISH_ENDING.sub("", folded)) > 3
+            and (word.islower() or self.counts[folded])
+        ):
             forms += [stem, stem + "e", stem + "ed", stem + "ing"]
         known = max(zipf(form, language) for form in forms for language in {self.language, self.spoken})
         english = zipf(word, "en") - 0.7 * word.istitle()  # Any model has heard these in other languages too.
-        return max(known, english) or zipf(word, self.language, rare_too=True)
+        return max(known, english, *(zipf(form, self.language, rare_too=True) for form in forms))
 
     def is_name_like(self, word: str) -> bool:
         return not (self.counts[word.lower()] or self.is_general(word)) and looks_like_name(word, self.language)
