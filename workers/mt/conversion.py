@@ -16,7 +16,7 @@ from workers.mt.families import FAMILIES, Card
 
 logger = logging.getLogger(__name__)
 
-_LAYOUT = 1  # Raise it when a converted folder's content changes.
+_LAYOUT = 2  # Raise it when a converted folder's content changes.
 _WEIGHTS = "model*.safetensors|pytorch_model*.bin"
 _OTHER_FILES = ["*token*.json", "*vocab.json", "*.index.json", "*.spm", "*.model", "README.md"]
 
@@ -83,5 +83,7 @@ def convert(original: Path, folder: Path, name: str, quantization: str = "int8")
         shutil.copyfile(source, folder / "source.spm")
         shutil.copyfile(target, folder / "target.spm")
     tags = {tag for one in directions for tags in one.starts.values() for tag in tags}
-    card = Card(directions=directions, special=frozenset({*tokenizer.all_special_tokens, *tags}))
+    special = frozenset({*tokenizer.all_special_tokens, *tags})
+    # CTranslate2 4.9 gives other results for T5, with its relative positions, if it reads a prefix in one pass.
+    card = Card(directions=directions, special=special, prefix_in_one_pass=config.model_type != "t5")
     (folder / "card.json").write_text(card.model_dump_json(), "utf-8")

@@ -26,6 +26,7 @@ class Direction(BaseModel):
 class Card(BaseModel):
     directions: list[Direction]
     special: frozenset[str]  # Tokens that are no text.
+    prefix_in_one_pass: bool
 
 
 def _t5(config: Any, tokenizer: Any, folder: Path) -> list[Direction]:

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from protocol.languages import word_gap
 from protocol.messages import Service
+from workers.mt.cuts import sentence_ends, tidy
 from workers.mt.jobs import Job, Limits, Translation
 from workers.mt.model import Model, Task
-from workers.mt.cuts import sentence_ends, tidy
 from workers.mt.words import spell
 from workers.mt.writing import Policy, Sentence
 

@@ -105,13 +105,13 @@ class Model:
     def _decode_batch(self, batch: Sequence[Decode]) -> list[Tokens | None]:
         # A batch walks through its prefixes token by token. Asked for alternatives, CTranslate2 instead reads each
         # prefix in one pass, but goes on one sentence at a time. For a few drafts, that is several times as fast.
-        one_by_one = _STEPS_AFTER_PREFIX * (len(batch) - 1) < max(len(one.prefix) for one in batch)
+        are_few = _STEPS_AFTER_PREFIX * (len(batch) - 1) < max(len(one.prefix) for one in batch)
         prefixes = [one.reading.start + one.prefix for one in batch]
         results = self._translator.translate_batch(
             [one.reading.source for one in batch],
             prefixes,
             beam_size=batch[0].beam,
-            return_alternatives=one_by_one,
+            return_alternatives=are_few and self.card.prefix_in_one_pass,
             min_decoding_length=0,
             max_decoding_length=max(one.most_tokens for one in batch),
             disable_unk=True,

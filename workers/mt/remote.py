@@ -4,7 +4,6 @@ import json
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
-from os.path import commonprefix
 from typing import NamedTuple
 
 import langcodes
@@ -13,11 +12,12 @@ import regex
 from protocol.errors import SimulectError
 from protocol.languages import word_gap
 from protocol.messages import Service
+from workers.mt.cuts import sentence_ends, tidy
 from workers.mt.endpoint import Endpoint
 from workers.mt.guard import Guard, place_of
 from workers.mt.jobs import Job, Limits, Translation
-from workers.mt.cuts import sentence_ends, tidy
 from workers.mt.spans import find_spans
+from workers.mt.words import alike
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ class RemoteTranslator:
         gap, drafts = word_gap(job.target), job.memory or _Drafts()
         with suppress(SimulectError):  # The final decides whether the endpoint has failed.
             words = _words(self._whole(job, 1), gap)
-            agreed = commonprefix([words, drafts.last])
+            agreed = words[: alike(words, drafts.last)]
             drafts = _Drafts(words, drafts.shown if agreed == drafts.shown[: len(agreed)] else agreed)
         return Translation("", gap.join(drafts.shown), drafts)
 

@@ -35,3 +35,9 @@ def group(tokens: Sequence[str], special: frozenset[str]) -> list[Word]:
         groups[-1].append(token)
     texts = ("".join(token for token in tokens if token not in special) for tokens in groups)
     return [Word(text.replace(WORD_START, " ").rstrip(), tokens) for text, tokens in zip(texts, groups, strict=True)]
+
+
+def alike(words: Sequence[object], others: Sequence[object]) -> int:
+    """How many words the two begin with alike."""
+    pairs = list(zip(words, others, strict=False))
+    return next((index for index, (one, other) in enumerate(pairs) if one != other), len(pairs))

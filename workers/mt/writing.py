@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import regex
 
 from protocol.languages import word_gap
+from workers.mt.cuts import halves
 from workers.mt.endings import inflect
 from workers.mt.glossary import Glossary
 from workers.mt.guard import Guard, Means, place_of, replace_spans
 from workers.mt.model import Decode, Model, Reading, Score, Task
-from workers.mt.cuts import halves
 from workers.mt.spans import Span, find_spans
-from workers.mt.words import Word, group, spell, tokens_of
+from workers.mt.words import Word, alike, group, spell, tokens_of
 
 _LETTER = regex.compile(r"\p{L}")
 _LAST_MARKS = " .,;:?!…。，？！"
@@ -52,7 +52,7 @@ class Sentence:
             return
         words = yield from self._guarded(text, self._spans(text, glossary), 1, self._policy.draft_doubt)
         if words is not None:
-            kept = _alike(words, self.words)
+            kept = alike(words, self.words)
             self.words = words[: max(kept, self.committed, len(words) - self._policy.hidden_words)]
 
     def _finish(self, text: str, glossary: Glossary) -> Task[None]:
@@ -78,7 +78,7 @@ class Sentence:
 
     def _after_committed(self, words: list[Word]) -> list[Word]:
         committed = self.words[: self.committed]
-        return committed + words[_alike(words, committed) :]
+        return committed + words[alike(words, committed) :]
 
     def _spans(self, text: str, glossary: Glossary) -> list[Span]:
         return find_spans(text, self._source, self._target, glossary, self._model.pieces.knows)
@@ -121,9 +121,3 @@ class Sentence:
             if new[0].text[:1].isalnum():
                 new[0] = Word(" " + new[0].text, new[0].tokens)
         return kept + new
-
-
-def _alike(words: Sequence[Word], others: Sequence[Word]) -> int:
-    """How many words the two begin with alike."""
-    pairs = list(zip(words, others, strict=False))
-    return next((index for index, (one, other) in enumerate(pairs) if one.text != other.text), len(pairs))
