@@ -107,7 +107,7 @@ def _roles(headings: list[str], body: list[_Row], name: str, language: str) -> l
     roles = [columns.role_of_heading(cell, language) if cell else TRANSLATION for cell in headings or [""] * width]
     for index, cells in enumerate(table):
         is_unused = not any(cells) or all(cell.isdigit() for cell in cells if cell)
-        if is_unused and roles[index] != KEEP and body:
+        if is_unused and roles[index] not in (KEEP, TERM) and body:
             roles[index] = IGNORED
         elif roles[index] == IGNORED and (meant := columns.nearest_heading(headings[index])):
             raise SimulectError(f"{name} has the heading {headings[index]!r}, which is unknown. Is it {meant!r}?")

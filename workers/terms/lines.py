@@ -66,7 +66,7 @@ def mended(texts: Sequence[str], language: str) -> list[str]:
 
     def join(broken: regex.Match[str]) -> str:
         first, last = broken.groups()
-        if last in ("und", "oder", "bzw", "and", "or") and not zipf(first + last, language, rare_too=True):
+        if last in ("und", "oder", "bzw", "and", "or") and zipf(first + last, language, rare_too=True) < 1.5:
             return f"{first}- {last}"
         closed, open_ = counts[(first + last).casefold()], counts[f"{first}-{last}".casefold()]
         if closed or open_:

@@ -14,8 +14,8 @@ _TITLE = (
 )
 _TITLES = regex.compile(rf"(?<![\w-]){_TITLE}(?: ?{_TITLE})*")
 _NEXT_WORD = regex.compile(
-    r" (?:(?:von|van|de|del|della|di|da|du|ten|ter|zu|al|bin)(?: der| den| la)? )?"
-    r"(?P<initials>(?:\p{Lu}\. ?)*)(?P<word>(?:[OD]['’])?\p{Lu}\p{L}+(?:-\p{L}+)*)"
+    r" (?P<initials>(?:\p{Lu}\. ?)*)(?:(?:von|van|de|del|della|di|da|du|ten|ter|zu|al|bin)(?: der| den| la)? )?"
+    r"(?P<word>(?:[OD]['’])?\p{Lu}\p{L}+(?:-\p{L}+)*)"
 )
 # An office is translated: "Herr Präsident", "Madam Chair".
 _OFFICE = regex.compile(
