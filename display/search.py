@@ -39,7 +39,9 @@ class Search:
         hits: list[Hit] = []
         for lecture in lectures if (wanted := _fold(phrase)) else ():
             async with self._turn:
-                channels = dict.fromkeys([lecture.source, language or lecture.source])
+                kept = await self._log.channels(lecture.code)
+                read = next((one for one in (language, "en") if one and one in kept), lecture.source)  # As on the page.
+                channels = dict.fromkeys([lecture.source, read])
                 events = [one for channel in channels for one in await self._log.read(lecture.code, channel)]
                 hits += await asyncio.to_thread(_hits, wanted, lecture.code, events)
             if len(hits) > MOST_HITS:

@@ -1,5 +1,4 @@
 import { applyTheme } from "./appearance.js";
-import { keepAwake } from "./awake.js";
 import { wishes } from "./choice.js";
 import { clock } from "./clock.js";
 import { byId, create, setText } from "./elements.js";
@@ -20,7 +19,8 @@ let [typing, latestRequest, shown] = [null, 0, ""];
 
 function onAnswer(course) {
   if (!course) {
-    keepAwake(false);
+    latestRequest++;
+    byId("list").replaceChildren();
     return showGone(page, "replaced");
   }
   const changed = running !== (course.running?.code ?? null);
@@ -54,16 +54,21 @@ async function showKept() {
   refreshedAt = performance.now();
   const answers = await Promise.all([ask(`${code}/lectures`), q && ask(`${code}/search?${query}`)]).catch(() => []);
   const [lectures, found] = answers;
-  if (request !== latestRequest || !page.isConnected) return;
+  if (request !== latestRequest) return;
   if (!lectures) return setText(byId("found"), q ? say("notSearched") : "");
-  const count = found?.hits?.length;
-  setText(byId("found"), !found ? "" : say(!count ? "nothingFound" : found.more ? "moreFound" : "sentencesFound", count));
+  setText(byId("found"), found ? countOf(found) : "");
   byId("kept").hidden = !lectures.length;
   // An unchanged list is left alone, or it would lose the focus.
-  if (shown === (shown = JSON.stringify([q, answers]))) return;
+  const showing = JSON.stringify([q, answers]);
+  if (showing === shown) return;
+  shown = showing;
   const hitsIn = (lecture) => (found ? found.hits.filter((hit) => hit.lecture === lecture.code) : []);
   const listed = lectures.filter((lecture) => !found || hitsIn(lecture).length);
   byId("list").replaceChildren(...listed.map((lecture) => createItem(lecture, hitsIn(lecture), phraseOf(q))));
+}
+
+function countOf({ hits, more }) {
+  return hits.length ? say(more ? "moreFound" : "sentencesFound", hits.length) : say("nothingFound");
 }
 
 function createItem({ code: lecture, title, speaker, started, seconds }, hits, phrase) {
@@ -100,6 +105,5 @@ field.addEventListener("input", () => {
 field.addEventListener("keydown", ({ key }) => key === "Enter" && showKept());
 applyTheme();
 chooseWords(wishes()[0]);
-keepAwake(true);
 new Timetable(code, { onAnswer, onLost: () => showPresent("lost") }).follow(true);
 linkPrivacyNotice();

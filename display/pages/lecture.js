@@ -53,6 +53,7 @@ function onLanguage() {
   const [wished = reading.language] = wishes();
   chooseWords(wished);
   byId("unserved").hidden = wished === reading.language;
+  if (wished === reading.language) return;
   setText(byId("unserved-words"), say("unserved", nameOf(wished), nameOf(reading.language)));
 }
 
@@ -80,7 +81,7 @@ function onOriginals(events) {
 }
 
 function onState() {
-  if (!page.isConnected) return;
+  if (page.hidden) return;
   const { status, ended } = reading;
   showHeading(reading);
   setText(byId("placeholder"), status && !ended ? say("noTextYet") : "");
@@ -116,7 +117,7 @@ function showOriginal() {
 }
 
 function showSlide() {
-  if (page.isConnected) slides.showFor(placeBeingRead() ?? Infinity);
+  if (!page.hidden) slides.showFor(placeBeingRead() ?? Infinity);
 }
 
 function offerNextLecture(answer) {
@@ -134,6 +135,7 @@ scroller.addEventListener("scroll", () => {
     showSlide();
   }, SETTLING_SECONDS * 1000);
 });
+byId("return").addEventListener("click", () => (script.current = null));
 byId("dismiss").addEventListener("click", () => (byId("unserved").hidden = true));
 if (course) Object.assign(byId("course"), { href: `${course}#lectures`, hidden: false });
 

@@ -2,7 +2,8 @@ import { create } from "./elements.js";
 import { Numbered } from "./transcript.js";
 
 const BLOCK_ROWS = 20; // A change lays out only its own block.
-const ROWS_A_FRAME = 20;
+const ROWS_A_FRAME = 8; // New words wait for at most one such frame.
+const ROWS_A_SCREEN = 24;
 
 /** One row for each segment's number. A long lecture is drawn over many frames, beginning where the reader is. */
 export class Rows {
@@ -37,7 +38,7 @@ export class Rows {
 
   /** Scroll to a row, which is drawn now if it was still to come. */
   reveal(number) {
-    this.#drawNear(number, 3 * ROWS_A_FRAME);
+    this.#drawNear(number, 3 * ROWS_A_SCREEN);
     this.#follower.reveal(this.#row(number));
   }
 
@@ -54,9 +55,10 @@ export class Rows {
   /** The row at this share of the view's height, or the last one above it. */
   at(share) {
     const view = this.#scroller.getBoundingClientRect();
+    const level = view.top + share * view.height;
     const reaching = (parent) =>
-      [...parent.children].find((child) => child.getBoundingClientRect().bottom > view.top + share * view.height) ??
-      parent.lastElementChild;
+      [...parent.children].findLast((child) => !child.hidden && child.getBoundingClientRect().top <= level) ??
+      parent.firstElementChild;
     const block = reaching(this.#element);
     return block && reaching(block);
   }
@@ -69,7 +71,8 @@ export class Rows {
   #drawSome() {
     this.#frame = null;
     const reading = this.#follower.following ? null : this.at(0.5);
-    this.steadily(() => this.#drawNear(reading ? Number(reading.dataset.segment) : 2 ** 31, ROWS_A_FRAME));
+    const most = this.#rows.size ? ROWS_A_FRAME : ROWS_A_SCREEN;
+    this.steadily(() => this.#drawNear(reading ? Number(reading.dataset.segment) : 2 ** 31, most));
     this.redraw([]);
   }
 

@@ -54,7 +54,7 @@ function onEvents(segments) {
 }
 
 function onState() {
-  if (!page.isConnected) return;
+  if (page.hidden) return;
   showHeading(reading);
   if (isCourse) keepAwake(true);
 }
@@ -62,12 +62,16 @@ function onState() {
 function onGone(why) {
   transcript.clear();
   if (isCourse) showWaiting("");
-  else if (!isOverlay) showGone(page, why);
+  else if (!isOverlay || why === "unknown") showGone(page, why); // An overlay may be on air when its lecture expires.
 }
 
 function showWaiting(name) {
-  showHeading({ state: "waiting" });
-  for (const [id, words] of Object.entries({ title: name, speaker: "", sign: say("notBegun") })) setText(byId(id), words);
+  byId("state").dataset.state = "waiting";
+  setText(byId("state"), say("waiting"));
+  document.title = name || say("untitled");
+  setText(byId("title"), document.title);
+  setText(byId("speaker"), "");
+  setText(byId("sign"), say("notBegun"));
   keepAwake(true);
 }
 
@@ -98,7 +102,10 @@ byId("theme").addEventListener("click", () => {
   showTheme();
 });
 byId("full").hidden = !document.fullscreenEnabled;
-byId("full").addEventListener("click", () => (document.fullscreenElement ? document.exitFullscreen() : root.requestFullscreen()));
+byId("full").addEventListener("click", () => {
+  if (document.fullscreenElement) document.exitFullscreen();
+  else root.requestFullscreen();
+});
 for (const type of ["pointermove", "pointerdown", "keydown"]) addEventListener(type, noteHand);
 noteHand();
 onState();

@@ -78,7 +78,7 @@ export class Script {
   #match(numbers) {
     const has = (segment) => segment && (segment.folded ??= fold(segment.committed)).includes(this.#phrase);
     for (const number of numbers) {
-      if (this.#phrase && (has(this.segments.get(number)) || has(this.#originals.get(number)))) this.#matches.add(number);
+      if (this.#phrase && [this.segments.get(number), this.#originals.get(number)].some(has)) this.#matches.add(number);
       else this.#matches.delete(number);
     }
   }

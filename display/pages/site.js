@@ -24,9 +24,12 @@ export async function linkPrivacyNotice() {
   if (operator?.privacy_url) Object.assign(byId("privacy"), { href: operator.privacy_url, hidden: false });
 }
 
-/** In place of the page. `why` is "unknown", "removed" or "replaced". */
+/** In place of the page, which forgets its names and pictures. `why` is "unknown", "removed" or "replaced". */
 export function showGone(page, why) {
-  page.remove();
+  page.hidden = true;
+  for (const dialog of page.querySelectorAll("dialog")) dialog.close();
+  for (const picture of page.querySelectorAll("img")) picture.removeAttribute("src");
+  for (const name of page.querySelectorAll("h1, #speaker")) name.replaceChildren();
   document.title = say(`${why}Heading`);
   setText(byId("gone-heading"), document.title);
   setText(byId("gone-hint"), say(`${why}Hint`));

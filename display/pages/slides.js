@@ -43,7 +43,8 @@ export class Slides {
   createMark(slide) {
     // `loading` comes first, or Safari would fetch the picture at once.
     const picture = create("img", { loading: "lazy", ...this.#picture(slide), alt: "" });
-    const caption = create("span", {}, this.#name(slide), " ", create("span", { className: "hint" }, clock(slide.start)));
+    const time = create("span", { className: "hint" }, clock(slide.start));
+    const caption = create("span", {}, this.#name(slide), " ", time);
     return create("button", { className: "slide-mark", onclick: () => this.#enlarge(slide) }, picture, caption);
   }
 

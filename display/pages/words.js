@@ -89,11 +89,11 @@ addWords({
   toCourse: ["All lectures of the course", "Alle Vorlesungen des Kurses"],
   nextHasBegun: ["A new lecture has begun.", "Eine neue Vorlesung hat begonnen."],
   notBegun: ["No lecture is running yet", "Noch läuft keine Vorlesung"],
-  notBegunHint: ["This page moves on by itself when one begins.", "Sobald eine beginnt, geht es hier von selbst weiter."],
+  notBegunHint: ["This page moves on by itself when one begins.", "Sobald eine beginnt, geht es hier weiter."],
   keptLectures: ["Earlier lectures", "Frühere Vorlesungen"],
   findInCourse: ["Search all lectures", "Alle Vorlesungen durchsuchen"],
   sentencesFound: ["{0} sentence|{0} sentences", "{0} Satz|{0} Sätze"],
   moreFound: ["The first {0} sentences. Add a word to find fewer.", "Die ersten {0} Sätze. Bitte genauer suchen."],
-  notSearched: ["The search did not reach the server. Try again.", "Der Server ist nicht erreichbar. Bitte erneut suchen."],
+  notSearched: ["No connection. Try the search again.", "Keine Verbindung. Bitte erneut suchen."],
   minutes: ["{0} min", "{0} Min."],
 });

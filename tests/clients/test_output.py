@@ -1,4 +1,5 @@
 import io
+import re
 from pathlib import Path
 
 import pytest
@@ -43,3 +44,16 @@ def test_subtitles_hold_the_finals_in_order():
 def test_a_full_disk_is_one_line():
     with open("/dev/full", "w") as full, pytest.raises(SimulectError, match="Cannot write the results: No space"):
         Output(full, "jsonl").ready()
+
+
+def test_a_file_holds_the_last_correction_and_the_printable_page_its_title():
+    output = Output(stream := io.StringIO(), "html", title="a<b")
+    for one in (segment(0, "wrong", final=True), segment(1, "next", final=True), segment(0, "right", final=True)):
+        output.show(one)
+    output.finish()
+    assert re.findall(r"<(?:h1|p lang)[^>]*>(.*)<", stream.getvalue()) == ["a&lt;b", "right next"]
+
+
+def test_text_holds_nothing_that_a_terminal_would_obey():
+    Output(stream := io.StringIO(), "txt").show(segment(0, "a\x1b[2Jb\x9bc", final=True))
+    assert stream.getvalue() == "a [2Jb c\n"

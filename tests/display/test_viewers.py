@@ -6,7 +6,10 @@ import httpx
 import pytest
 from websockets.asyncio.client import connect
 
+from clients.viewer import watch
+from display.audience import Audience
 from protocol.dialling import websocket_url
+from protocol.errors import SimulectError
 from protocol.events import Status
 from protocol.log import Filed, LectureLog
 from protocol.messages import VIEWER_PATH, language_name
@@ -91,6 +94,42 @@ async def test_a_viewers_language_is_counted_for_the_mediator(service, log):
     await service.viewer(CODE, None)
     await service.viewer(CODE, "en-GB")
     assert await until(log.viewers) == {CODE: {"en": 1}}
+
+
+async def test_the_original_beside_a_translation_and_an_ended_lecture_are_not_counted(service, registry):
+    running, ended = registry.lecture(), registry.lecture()
+    ended.enter("ended")
+    await (await service.viewer(ended.code, "en", stay=True)).next()
+    await (await service.viewer(running.code, "de", beside=True)).next()
+    await service.viewer(running.code, "en")
+    assert (await until(running.viewers), ended.viewers()) == ({"en": 1}, {})
+
+
+async def test_slides_and_what_follows_the_end_go_only_to_those_who_ask(service, registry):
+    lecture = registry.lecture()
+    lecture.show_slide(0, 0)
+    lecture.write(segment(0, "a", final=True))
+    lecture.enter("ended")
+    assert await rest(await service.viewer(lecture.code, "de")) == ["a", "ended"]
+    page = await service.viewer(lecture.code, "de", slides=True, stay=True, batches=True)
+    assert [entry["event"]["type"] for entry in await page.next()] == ["slide", "segment", "status"]
+    lecture.write(segment(0, "b", final=True))
+    assert [entry["event"]["committed"] for entry in await page.next()] == ["b"]
+
+
+async def test_a_removed_lecture_is_dropped_for_those_present_and_those_to_come(service, registry):
+    lecture = registry.lecture()
+    lecture.write(segment(0, "private", final=True))
+    async with Audience(service.hub.log).join(lecture.code, "de") as channel:
+        present = await service.viewer(lecture.code, "de", stay=True, batches=True)
+        await present.next()
+        lecture.remove()
+        assert [entry["event"]["removed"] for entry in await present.next()] == [True]
+        await until(lambda: channel.removed)
+        assert channel.after(0, slides=True) == await service.hub.log.read(lecture.code, "de")
+    assert await rest(await service.viewer(lecture.code, "de")) == ["ended"]
+    with pytest.raises(SimulectError, match="no longer kept"):
+        await watch(f"{service.url}/join/{lecture.code}", "de", print)
 
 
 async def test_the_join_link_is_a_page_that_tells_no_other_host_its_code(service):

@@ -7,4 +7,5 @@ def assert_accessible(page):
     """Nothing serious or critical. The browser's debugger runs axe, so the page's own policy stays in force."""
     violations = Axe().run(page).response["violations"]
     serious = [one for one in violations if one["impact"] in ("serious", "critical")]
-    assert [(one["id"], node["target"], node["failureSummary"]) for one in serious for node in one["nodes"]] == []
+    faults = [(one["id"], node["target"], node["failureSummary"]) for one in serious for node in one["nodes"]]
+    assert not faults, faults

@@ -4,7 +4,8 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.pages.browsing import launch, watched_page
+from tests.display.logged import Registry
+from tests.pages.browsing import PHONE, PRIVACY_URL, launch, server, watched_page
 
 PATIENCE_SECONDS = 45  # It only ends a test that hangs.
 
@@ -29,3 +30,34 @@ def browser(playwright):
 def new_page(browser):
     with ExitStack() as stack:
         yield lambda **options: stack.enter_context(watched_page(browser, **options))
+
+
+@pytest.fixture(scope="session")
+def registry(tmp_path_factory):
+    with Registry.open(tmp_path_factory.mktemp("students")) as registry:
+        yield registry
+
+
+@pytest.fixture(scope="session")
+def display(registry):
+    with server("display", registry.data, "--privacy-url", PRIVACY_URL) as running:
+        yield running.url
+        assert "Traceback" not in running.err
+
+
+@pytest.fixture
+def lecture(registry):
+    return registry.lecture()
+
+
+@pytest.fixture
+def join(new_page, display):
+    """Opens a lecture's or a course's link, on a phone unless the options say otherwise."""
+
+    def join(lecture, query="", url=display, script="", **options):
+        page = new_page(**PHONE | options)
+        page.add_init_script(script)
+        page.goto(f"{url}/join/{lecture.code}{query}")
+        return page
+
+    return join

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pysubs2
 import pytest
 from hypothesis import given
@@ -30,3 +32,19 @@ def test_cues_fit_the_screen_fill_the_time_and_keep_every_character(words):
     assert all(len(cue) <= CUE_LINES and max(map(len, cue)) <= LINE_CHARACTERS for cue in lines)
     assert "".join("".join(cue.plaintext for cue in cues).split()) == "".join(words)
     assert [1000, *(cue.end for cue in cues)] == [*(cue.start for cue in cues), 21_000]
+
+
+@given(st.lists(st.tuples(st.text("ab 图\n\0", max_size=200), st.floats(0, 30), st.floats(0, 30)), max_size=8))
+def test_cues_last_a_while_and_never_overlap_whatever_the_times(sentences):
+    segments = [segment(n, text, start=start, end=end) for n, (text, start, end) in enumerate(sentences)]
+    cues = pysubs2.SSAFile.from_string(subtitle_file(segments, "vtt"), "vtt")
+    assert all(cue.start < cue.end for cue in cues)
+    assert all(one.end <= following.start for one, following in pairwise(cues))
+    assert sum(cue.text.count("a") for cue in cues) == sum(text.count("a") for text, _, _ in sentences)
+
+
+def test_typed_text_gets_time_to_be_read_and_speech_catches_up():
+    times = [(10, 10), (10, 10), (11, 15), (15, 16)]
+    segments = [segment(n, "x" * 40 if n == 0 else "x", start=start, end=end) for n, (start, end) in enumerate(times)]
+    cues = pysubs2.SSAFile.from_string(subtitle_file(segments, "srt"))
+    assert [cue.start for cue in cues] == [10_000, 12_600, 13_600, 15_600]
