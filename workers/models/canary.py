@@ -85,5 +85,6 @@ def _vocabulary(tokenizer: Tokenizer, end: int) -> Vocabulary:
         end,
         frozenset(markup - {end}),
         lambda tokens: "".join(pieces[token] for token in tokens),
-        lambda text: tokenizer.encode(text.lstrip(), add_special_tokens=False).ids,  # It adds the space itself.
+        # The whole tokenizer would begin a new word after each digit.
+        lambda text: [token.id for token in tokenizer.model.tokenize(text.replace(" ", "▁"))],
     )

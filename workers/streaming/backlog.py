@@ -4,10 +4,14 @@ It is split at pauses into passages. Each is encoded once, and all are decoded t
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
+from workers.streaming.amending import amend
+from workers.streaming.bias import Bias
 from workers.streaming.cuts import between_words, ends_sentence, is_speech, skips_speech
+from workers.streaming.steering import demands, steer
 from workers.streaming.studio import Studio
 from workers.streaming.tape import LEAD_FRAMES, PAUSE_FRAMES, TAIL_FRAMES, Tape
 from workers.streaming.text import Text
@@ -54,9 +58,9 @@ def passages(tape: Tape, *, complete: bool) -> Iterator[Passage]:
 
 
 class Backlog:
-    def __init__(self, studio: Studio, tape: Tape, state_slot: int, languages: Sequence[str]) -> None:
+    def __init__(self, studio: Studio, tape: Tape, state_slot: int, languages: Sequence[str], bias: Bias) -> None:
         """The spoken language comes first."""
-        self._studio, self._tape, self._state_slot = studio, tape, state_slot
+        self._studio, self._tape, self._state_slot, self._bias = studio, tape, state_slot, bias
         self._blanks = [studio.blank(languages[0], language) for language in languages]
 
     def work_off(self, waiting: Sequence[Passage], slots: Sequence[int]) -> Work[list[Finished]]:
@@ -67,8 +71,11 @@ class Backlog:
             for passage, slot in batch:
                 yield from self._studio.encode(self._state_slot, slot, self._tape.samples(*passage))
             results = yield from together(self._write(passage, slot) for passage, slot in batch)
-            for (passage, _), texts in zip(batch, results, strict=True):
+            for texts in filter(None, results):
+                self._bias.note(texts[0].spell())
+            for (passage, slot), texts in zip(batch, results, strict=True):
                 if texts:
+                    texts = yield from self._with_terms(texts, Window(slot, passage.end - passage.start, whole=True))
                     finished[passage.start] = list(self._sentences(texts, passage))
                 else:
                     middle = self._tape.quietest(
@@ -91,6 +98,16 @@ class Backlog:
             return self._blanks
         for n in misfits:
             translations[n] = yield from studio.write_once(self._blanks[n + 1], window._replace(fitting=fitting))
+        return [transcript, *translations]
+
+    def _with_terms(self, texts: Sequence[Text], window: Window) -> Work[list[Text]]:
+        transcript, *translations = texts
+        if self._bias:
+            transcript = yield from self._studio.revise_once(transcript, window, partial(amend, self._bias))
+            self._bias.note(transcript.spell())
+        for n, text in enumerate(translations):
+            if wanted := demands(self._bias, transcript, text.language):
+                translations[n] = yield from self._studio.revise_once(text, window, partial(steer, wanted))
         return [transcript, *translations]
 
     def _sentences(self, texts: Sequence[Text], passage: Passage) -> Iterator[Finished]:

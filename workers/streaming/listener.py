@@ -7,15 +7,19 @@ transcript and every translation grow by the words that are sure.
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import count, islice
 
 from protocol.messages import Open, Results
 from protocol.pcm import WORKER_FORMAT
 from protocol.terms import Term
+from workers.streaming.amending import amend
 from workers.streaming.backlog import Backlog, passages
+from workers.streaming.bias import Bias
 from workers.streaming.captions import Captions
 from workers.streaming.cuts import Cut, is_speech, live_cut, unheard_speech
 from workers.streaming.model import WINDOW_FRAMES
+from workers.streaming.steering import demands, steer
 from workers.streaming.studio import Pen, Studio
 from workers.streaming.tape import LEAD_FRAMES, PAUSE_FRAMES, TAIL_FRAMES, Detector, Tape
 from workers.streaming.text import Text
@@ -33,7 +37,7 @@ class Listener:
     def __init__(self, stream: Open, studio: Studio, detector: Detector) -> None:
         self.source, self._studio = stream.source, studio
         self._targets: list[str] = []
-        self._terms: Sequence[Term] = ()
+        self._bias = Bias([], self.source)
         self._tape, self._captions = Tape(detector), Captions(stream)
         self._state_slot, self._slot = studio.states.take(), studio.windows.take()
         self._texts: dict[str, Text] = {}
@@ -57,7 +61,8 @@ class Listener:
         self._targets = [target for target in dict.fromkeys(targets) if target != self.source]
 
     def adapt(self, terms: Sequence[Term]) -> None:
-        self._terms = terms
+        """The terms replace those given before, and hold for all words that are not yet committed."""
+        self._bias = Bias(terms, self.source)
 
     def take_results(self) -> list[Results]:
         return self._captions.take()
@@ -95,7 +100,7 @@ class Listener:
         with self._studio.spare_windows() as spare:
             slots = [self._slot, *spare]
             if waiting := list(islice(passages(tape, complete=self._finishing), len(slots))):
-                backlog = Backlog(self._studio, tape, self._state_slot, [self.source, *self._targets])
+                backlog = Backlog(self._studio, tape, self._state_slot, [self.source, *self._targets], self._bias)
                 for finished in (yield from backlog.work_off(waiting, slots)):
                     self._captions.final(*finished)
                 tape.forget(waiting[-1].end)
@@ -135,11 +140,14 @@ class Listener:
         )
         if not before.tokens and not is_speech(texts[0], tape, tape.first, end) and window.frames < WINDOW_FRAMES:
             self._texts[self.source] = replace(before, waited=texts[0].waited)
-        elif cut := live_cut(texts[0], len(before.word_starts), tape, end):
-            yield from self._cut(texts[0], cut, end)  # The translations just written may run on past the cut.
+            return
+        transcript = yield from self._amend(texts[0], window)
+        if cut := live_cut(transcript, len(before.word_starts), tape, end):
+            yield from self._cut(transcript, cut, end)  # The translations just written may run on past the cut.
         elif window.frames == WINDOW_FRAMES:
             yield from self._conclude(tape.quietest(end - 25, end - 2))
         else:
+            texts = [transcript, *(yield from together(self._steer(one, transcript, window) for one in texts[1:]))]
             self._texts |= {text.language: text.commit() for text in texts}
             self._captions.draft([self._texts[text.language] for text in texts], tape.first, end)
 
@@ -184,10 +192,13 @@ class Listener:
             elif cut := unheard_speech(transcript, tape, tape.first, end):
                 end, window = cut.frame, window._replace(frames=cut.frame - tape.first)
                 yield from self._encode(end)
+            transcript = yield from self._amend(transcript, window)
         translations = [self._text(one) for one in self._targets]
         if transcript.tokens:
             window = window._replace(fitting=transcript.fitting_length(whole=True))
             translations = yield from together(self._write(one, window) for one in self._targets)
+            translations = yield from together(self._steer(one, transcript, window) for one in translations)
+            self._bias.note(transcript.spell())
         else:
             translations = [text.head(text.committed) for text in translations]
         self._captions.final([transcript, *translations], tape.first, end)
@@ -205,6 +216,16 @@ class Listener:
 
     def _write(self, language: str, window: Window) -> Work[Text]:
         return self._pens.setdefault(language, Pen(self._studio)).write(self._text(language), window)
+
+    def _amend(self, transcript: Text, window: Window) -> Work[Text]:
+        if not self._bias:
+            return transcript
+        return (yield from self._pens[self.source].revise(transcript, window, partial(amend, self._bias)))
+
+    def _steer(self, translation: Text, transcript: Text, window: Window) -> Work[Text]:
+        if not (wanted := demands(self._bias, transcript, translation.language)):
+            return translation
+        return (yield from self._pens[translation.language].revise(translation, window, partial(steer, wanted)))
 
     def _start_afresh(self) -> None:
         for pen in self._pens.values():

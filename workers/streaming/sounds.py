@@ -43,6 +43,11 @@ def _sounds(text: str) -> str:
 sounds = lru_cache(maxsize=1 << 12)(_sounds)
 
 
+def are_alike(word: str, other: str, likeness: float = 0.6) -> bool:
+    """By default, enough for one word of a phrase."""
+    return Indel.normalized_similarity(sounds(word), sounds(other)) >= likeness
+
+
 class SoundIndex:
     def __init__(self, phrases: Sequence[str]) -> None:
         keys = _sounds("\n".join(phrases)).split("\n") if phrases else []  # In one go, which is far quicker.

@@ -1,12 +1,13 @@
 """What the listeners on one model share: its slots, and the way that texts are written."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 
 from protocol.audio import Samples
 from workers.streaming.model import Capacity, Encode, Predict, SpeechModel
 from workers.streaming.pace import Pace
 from workers.streaming.text import Text
+from workers.streaming.trial import Revision, Trials
 from workers.streaming.work import SlotPool, Work
 from workers.streaming.writing import Window, Writing
 
@@ -34,6 +35,13 @@ class Studio:
         pen = Pen(self)
         try:
             return (yield from pen.write(text, window))
+        finally:
+            pen.put_down()
+
+    def revise_once(self, text: Text, window: Window, revision: Revision) -> Work[Text]:
+        pen = Pen(self)
+        try:
+            return (yield from pen.revise(text, window, revision))
         finally:
             pen.put_down()
 
@@ -71,15 +79,31 @@ class Pen:
         self._slots = studio.texts
         self._slot: int | None = None
         self._cached = 0
+        self._fixed = 0  # How many tokens were committed before the last writing.
+        self._refused: set[Hashable] = set()
 
     def write(self, text: Text, window: Window) -> Work[Text]:
+        slot = yield from self._pick_up()
+        written = yield from Writing(text, window, slot, 0 if window.whole else self._cached).run()
+        self._fixed, self._cached = text.committed, len(text.prompt) + text.committed - 1 if text.committed else 0
+        self._share()
+        return written
+
+    def revise(self, written: Text, window: Window, revision: Revision) -> Work[Text]:
+        """Bring terms into what has just been written."""
+        slot = yield from self._pick_up()
+        yield from revision(trials := Trials(written, window, self._fixed, slot, self._cached, self._refused))
+        self._share()
+        return trials.text
+
+    def _pick_up(self) -> Work[int]:
         if self._slot is None:
             self._slot = yield from self._slots.wait_and_take()
-        written = yield from Writing(text, window, self._slot, 0 if window.whole else self._cached).run()
-        self._cached = len(text.prompt) + text.committed - 1 if text.committed else 0
+        return self._slot
+
+    def _share(self) -> None:
         if len(self._slots) < _SPARE_TEXT_SLOTS:
             self.put_down()
-        return written
 
     def put_down(self) -> None:
         if self._slot is not None:

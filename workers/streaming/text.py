@@ -17,6 +17,8 @@ class Token(NamedTuple):
     id: int
     frame: int  # Where in the window it was heard.
     score: float  # Its log probability.
+    credit: float = 0  # In and just after a term: how much more another token must lead by to take its place.
+    is_term: bool = False  # Whether it was put there in place of the model's own.
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,10 @@ class Text:
     @cached_property
     def word_starts(self) -> list[int]:
         return [at for at in range(len(self.tokens)) if self.begins_word(self.tokens, at)]
+
+    @cached_property
+    def word_bounds(self) -> list[int]:
+        return [*self.word_starts, len(self.tokens)]
 
     def spell(self, start: int = 0, end: int | None = None) -> str:
         return self.vocabulary.text(token.id for token in self.tokens[start:end])

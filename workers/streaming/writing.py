@@ -86,12 +86,14 @@ class Writing:
         """Keep draft tokens until another leads by enough. False if one is wrong with nothing sure to put there."""
         while self._unchecked:
             prediction = yield from self._predict([*self._unchecked, *self._text.ahead])
-            choice = self._choose(prediction)
-            lead = choice.score - prediction.given_score if choice.id != self._unchecked[0].id else 0
+            choice, shown = self._choose(prediction), self._unchecked[0]
+            lead = choice.score - prediction.given_score - shown.credit if choice.id != shown.id else 0
             if lead > _COSMETIC_MARGIN and self._touch_up(choice):
                 continue
             if lead <= self._margin():
-                self._tokens.append(Token(self._unchecked.pop(0).id, prediction.frame, prediction.given_score))
+                self._tokens.append(
+                    self._unchecked.pop(0)._replace(frame=prediction.frame, score=prediction.given_score)
+                )
             elif self._is_sure(choice):
                 self._unchecked = []
             else:
