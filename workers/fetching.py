@@ -14,7 +14,7 @@ def fetch_model(name: str, patterns: Sequence[str], optional: Sequence[str] = ()
     """The folder that holds a file for each of the patterns, and those for the optional ones that the model has.
 
     A pattern may list alternatives, best first: of "model.safetensors|pytorch_model.bin" only one is downloaded.
-    A model that is on disk already is used without asking the hub anything.
+    A model that is on disk already is used without asking the hub anything. `NAME@REVISION` pins one.
     """
     folder = Path(name) if Path(name).is_dir() else _download(name, patterns, optional)
     if missing := _missing(folder, patterns):
@@ -33,7 +33,11 @@ def _missing(folder: Path, patterns: Sequence[str]) -> list[str]:
 
 def _download(name: str, patterns: Sequence[str], optional: Sequence[str]) -> Path:
     def snapshot(wanted: Sequence[str], *, local: bool = False) -> Path:
-        return Path(str(huggingface_hub.snapshot_download(name, allow_patterns=list(wanted), local_files_only=local)))
+        repository, _, revision = name.partition("@")
+        found = huggingface_hub.snapshot_download(
+            repository, revision=revision or None, allow_patterns=list(wanted), local_files_only=local
+        )
+        return Path(str(found))
 
     if name.startswith(("/", ".", "~")) or Path(name).is_file():
         raise SimulectError(f"There is no folder {name}. Name a model's folder, or a model on the Hugging Face hub.")
