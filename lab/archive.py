@@ -13,8 +13,8 @@ from protocol.settings import Settings
 async def archived(settings: Settings, link: str) -> AsyncIterator[tuple[LectureLog, LectureRecord]]:
     """By its join link or its code."""
     code = link.partition("?")[0].partition("#")[0].strip().rstrip("/").rpartition("/")[2]
-    if settings.log_path.is_file():
-        async with LectureLog.open(settings.log_path) as log:
+    if settings.redis or settings.log_path.is_file():
+        async with settings.open_log() as log:
             if record := await log.record(code):
                 yield log, record
                 return
