@@ -7,7 +7,6 @@ import wave
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pydantic import BaseModel

@@ -9,23 +9,19 @@ from lab.corpus.readers import audio_seconds, read_audio
 from protocol.audio import to_samples
 from protocol.errors import SimulectError
 from protocol.languages import require_served
-from workers.calibration import recognition_capacity
-from workers.compute.choice import choose_device
-from workers.models import RECOGNISERS, load_recogniser
+from workers.loading import load_offline_recogniser
+from workers.models import RECOGNISERS
 from workers.models.checkpoint import Checkpoint
-from workers.recognition.model import Decode, Place
-from workers.streaming.model import FRAME_SAMPLES, FRAME_SECONDS, Encode
+from workers.recognition.offline import recognise
 
 _WINDOW_SECONDS, _UNSURE_SECONDS = 20, 2  # Words at a window's end may be cut off, and are heard again.
 
 
 class Ear:
-    def __init__(self, model: str, device_name: str) -> None:
-        checkpoint, device = Checkpoint(model), choose_device(device_name)
-        if checkpoint.family not in RECOGNISERS:
+    def __init__(self, model: str, device: str) -> None:
+        if Checkpoint(model).family not in RECOGNISERS:
             raise SimulectError(f"{model} gives no word times. Name a Parakeet or wav2vec2 model with --asr.")
-        self._model = load_recogniser(checkpoint, device)
-        device.reserve(recognition_capacity(1))
+        self._model = load_offline_recogniser(model, device)
 
     def require(self, language: str) -> None:
         require_served(language, self._model.languages, "The recogniser does not hear {}")
@@ -42,11 +38,8 @@ class Ear:
 
     def _window(self, audio: Path, language: str, start: float, seconds: float) -> list[Heard]:
         samples = to_samples(read_audio(audio, start, seconds))
-        if not (samples := samples[: len(samples) // FRAME_SAMPLES * FRAME_SAMPLES]).any():
-            return []
-        (rows,) = self._model.encode([Encode(0, 0, samples)])
-        (words,) = self._model.decode([Decode(rows, 0, Place(0), language)])
-        return [Heard(one.text, start + one.start * FRAME_SECONDS, start + one.end * FRAME_SECONDS) for one in words]
+        words = recognise(self._model, samples, language) if samples.any() else []
+        return [Heard(word.text, start + word.start, start + word.end) for word in words]
 
 
 def _best_cut(words: list[Heard], earliest: float, latest: float) -> float:

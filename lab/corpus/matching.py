@@ -44,11 +44,13 @@ def match_words(written: Sequence[str], heard: Sequence[str]) -> list[Match | No
 
 def _match_by_letters(written: Sequence[str], heard: Sequence[str], first_heard: int) -> list[Match | None]:
     """A word needs more than half of its letters."""
-    own_word, heard_word = ([n for n, word in enumerate(words) for _ in word] for words in (written, heard))
+    own_word, heard_word = ([n for n, word in enumerate(words) for _ in f"{word} "] for words in (written, heard))
+    texts = ["".join(f" {word}" for word in words) + " " for words in (written, heard)]
     found: list[list[int]] = [[] for _ in written]
     if len(own_word) * len(heard_word) <= _MOST_CELLS:
-        for own, other in _equal_letters("".join(written), "".join(heard)):
-            found[own_word[own]].append(first_heard + heard_word[other])
+        for own, other in _equal_letters(*texts):
+            if texts[0][own] != " ":
+                found[own_word[own]].append(first_heard + heard_word[other])
     return [
         Match(min(places), max(places)) if 2 * len(places) > len(word) else None
         for word, places in zip(written, found, strict=True)

@@ -47,11 +47,12 @@ class _Texts:
 
     def scores(self, source: range, count: int, starts: slice = slice(None)) -> Samples:
         """Of these source sentences with `count` of the target's, from each start."""
-        alike = self.target.vectors[count][starts] @ self.source.vectors[len(source)][source.start]
+        alike: Samples = self.target.vectors[count][starts] @ self.source.vectors[len(source)][source.start]
         if self.ratio:  # Gale and Church: the variance of the difference grows with the length.
             own, other = self.source.length(source), self.target.lengths[count][starts] / self.ratio
             alike -= _LENGTH_WEIGHT * (other - own) ** 2 / (2 * (other + own))
-        return alike - np.float32(_SHAPES[len(source), count])
+        alike -= _SHAPES[len(source), count]
+        return alike
 
     def score(self, pair: Pair) -> float:
         return float(self.scores(pair.source, len(pair.target), slice(pair.target.start, pair.target.start + 1))[0])
@@ -68,7 +69,8 @@ def pair_sentences(
     ratio = np.median([texts.target.length(one.target) / texts.source.length(one.source) for one in rough])
     texts = replace(texts, ratio=float(ratio))
     pairs = _best_pairs(texts)
-    free = [set(range(len(side))).difference(*(pair[n] for pair in pairs)) for n, side in enumerate((source, target))]
+    free_source = set(range(len(source))).difference(*(pair.source for pair in pairs))
+    free = free_source, set(range(len(target))).difference(*(pair.target for pair in pairs))
     return [
         pair._replace(
             sure=texts.score(pair) >= max([_SURE, *(texts.score(one) + _SURE_LEAD for one in _rivals(pair, *free))])

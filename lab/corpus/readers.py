@@ -127,7 +127,7 @@ def read_audio(path: Path, offset: float, duration: float) -> bytes:
     with suppress(wave.Error, EOFError, OSError), wave.open(str(path)) as file:
         if file.getparams()[:3] == (1, SAMPLE_BYTES, SAMPLE_RATE):
             file.setpos(round(offset * SAMPLE_RATE))
-            return file.readframes(round(duration * SAMPLE_RATE))
+            return bytes(file.readframes(round(duration * SAMPLE_RATE)))
     start = WORKER_FORMAT.offset(offset)
     return _decoded(path, path.stat().st_mtime_ns)[start : start + WORKER_FORMAT.offset(duration)]
 

@@ -71,7 +71,7 @@ async def archived_talk(settings: Settings, link: str, targets: Sequence[str]) -
             raise SimulectError("That lecture's audio was not kept. Choose one that was recorded with its audio.")
         spoken = [one for one in await log.transcript(record.code, record.source) if one.text and one.end > one.start]
         translations = {}
-        for language in targets or sorted((await log.finals(record.code)).keys() - {record.source}) or [record.source]:
+        for language in targets or sorted({*await log.channels(record.code)} - {record.source}) or [record.source]:
             found = {one.segment: one for one in await log.transcript(record.code, language) if one.lang == language}
             lines = [" ".join(found[one.segment].text.split()) if one.segment in found else "" for one in spoken]
             translations[language] = lines if any(lines) else []

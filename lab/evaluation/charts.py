@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from lab.evaluation.scale import Scale
 
 _COLOURS, _MARKERS = ("#1f5fa8", "#a0522d", "#2e7d4f"), "os^"
-_TEXT_AS_TEXT = {"svg.fonttype": "none", "text.parse_math": False}
 
 
 def quality_against_lag(systems: Sequence[tuple[Row, Sequence[Row]]], measure: str) -> bytes:
@@ -32,7 +31,7 @@ def quality_against_lag(systems: Sequence[tuple[Row, Sequence[Row]]], measure: s
     axes.set_ylabel("WER (less is better)" if measure == "wer" else "chrF (more is better)")
     axes.grid(alpha=0.3)
     figure.legend(loc="outside upper center", ncols=3, frameon=False)
-    with rc_context(_TEXT_AS_TEXT):
+    with rc_context({"svg.fonttype": "none"}):
         figure.savefig(picture := io.BytesIO(), format="svg")
     return picture.getvalue()
 
@@ -59,5 +58,5 @@ def draw_scale(scale: "Scale", path: Path) -> None:
     axes.set(xlabel="Test score", ylabel="Win rate against the system")
     axes.grid(alpha=0.3)
     axes.legend(frameon=False)
-    with writing(path) as partial, rc_context(_TEXT_AS_TEXT):
+    with writing(path) as partial, rc_context({"svg.fonttype": "none"}):
         figure.savefig(partial, dpi=150)

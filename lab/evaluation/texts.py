@@ -36,8 +36,15 @@ class Hypothesis:
 def read_cues(path: Path) -> list[str]:
     """The subtitles' texts, without markup."""
     text = read_text(path)
+    # pysubs2 would add WebVTT's comments and cue names to the cue before them.
+    timed = "\n\n".join(re.findall(r"^.*-->.*(?:\n(?!.*-->).*\S.*)*", text, re.MULTILINE))
     try:
-        cues = sorted(pysubs2.SSAFile.from_string(text, format_=path.suffix.lower()[1:]), key=lambda cue: cue.start)
+        cues = sorted(
+            pysubs2.SSAFile.from_string(
+                timed if path.suffix.lower() == ".vtt" else text, format_=path.suffix.lower()[1:]
+            ),
+            key=lambda cue: cue.start,
+        )
     except (pysubs2.exceptions.Pysubs2Error, ValueError):
         cues = []
     if not cues and text.strip() not in ("", "WEBVTT"):

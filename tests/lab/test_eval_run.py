@@ -1,0 +1,86 @@
+import json
+import shutil
+import subprocess
+import sys
+import wave
+
+import pytest
+
+from lab.evaluation.testsets import Choice, load_test_set
+from protocol.errors import SimulectError
+from simulect.demo import SAMPLE
+from tests.support.commands import refusal
+from tests.support.listening import clip
+from tests.support.processes import TINY_MODEL, run
+
+LINES = SAMPLE.with_suffix(".txt").read_text().splitlines()[:2]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (folder := tmp_path / "lectures").mkdir()
+    with wave.open(str(folder / "en-bridges.wav"), "wb") as file:
+        file.setparams((1, 2, 16000, 0, "NONE", ""))
+        file.writeframes(clip(SAMPLE, 0, 8.4))
+    (folder / "en-bridges.en.txt").write_text(f"{LINES[0]}\n{LINES[1]} <script>")
+    (folder / "en-bridges.times.tsv").write_text("0\t4\n4\t8.4\n")
+    return folder
+
+
+def evaluate(*arguments):
+    done = run("eval", *arguments, "--json")
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def test_a_live_run_gives_a_report_and_a_log_that_omnisteval_reads(folder, tmp_path):
+    out = tmp_path / "out"
+    (total,) = evaluate("run", folder, "--live", "--out", out, "--speech", TINY_MODEL)["results"]
+    assert (total["system"], total["lang"], total["lines"]) == ("balanced", "en", 2)
+    assert total["wer"] < 40
+    page = (out / "report.html").read_text()
+    assert "data:image/svg+xml" in page
+    assert f"{LINES[1]} &lt;script&gt;" in page
+
+    files = {"speech_segmentation": "segments.yaml", "ref_sentences_file": "reference.txt"}
+    options = [f"--{name}={file}" for name, file in (files | {"hypothesis_file": "instances.log"}).items()]
+    command = [sys.executable, "-m", "omnisteval.cli", "longform", *options, "--word_level", "--output_folder=theirs"]
+    subprocess.run(command, cwd=out / "balanced/en-en", check=True, capture_output=True)
+    theirs = dict(line.split("\t") for line in (out / "balanced/en-en/theirs/scores.tsv").read_text().splitlines())
+    assert float(theirs["LongLAAL (CA)"]) / 1000 == pytest.approx(total["lag"], rel=0.25, abs=0.5)
+
+    again = evaluate("score", out / "balanced/events/en-bridges.jsonl", "--reference", folder / "en-bridges.en.txt")
+    assert all(again[key] == pytest.approx(total[key], abs=0.001) for key in ("bleu", "wer", "lag", "erasure"))
+    assert "other models" in refusal(run("eval", "run", folder, "--live", "--out", out))
+
+
+def test_a_corpus_runs_as_files_and_a_stopped_run_goes_on(folder, tmp_path):
+    (clips := tmp_path / "covost/clips").mkdir(parents=True)
+    for name in "ab":
+        shutil.copy(folder / "en-bridges.wav", clips / f"{name}.wav")
+    rows = "".join(f"{name}.wav\t{' '.join(LINES)}\tGuten Morgen\tx\n" for name in "ab")
+    (clips.parent / "covost_v2.en_de.test.tsv").write_text(f"path\tsentence\ttranslation\tclient_id\n{rows}")
+    arguments = "run", clips.parent, "--to", "en", "--out", tmp_path / "out", "--asr", TINY_MODEL
+    (total,) = evaluate(*arguments, "--limit", 1)["results"]
+    assert (total["system"], total["lines"], "lag" in total) == ("files", 1, False)
+    assert total["wer"] < 40
+
+    events = tmp_path / "out/files/events"
+    (events / "b.jsonl").write_text((events / "a.jsonl").read_text().splitlines()[0])  # Done, with no words.
+    assert [row["wer"] for row in evaluate(*arguments)["recordings"]] == [total["wer"], 100]
+
+
+def test_a_folder_gives_the_recordings_in_the_chosen_languages(shared):
+    items = load_test_set([shared / "speech"], Choice("German", ["en"]))
+    assert [item.name for item in items] == ["de-fleurs", "de-parliament", "de-read-1", "de-read-2", "de-read-3"]
+    assert [list(item.references) for item in items[:2]] == [["de", "en"], ["en"]]
+
+
+def test_by_line_plays_each_line_alone(folder):
+    second = load_test_set([folder], Choice(by_line=True))[1]
+    assert (second.recording, second.offset, second.times) == ("en-bridges", 4, [(0, pytest.approx(4.4))])
+
+
+def test_a_test_set_without_references_is_refused(folder):
+    with pytest.raises(SimulectError, match="no recording with a reference"):
+        load_test_set([folder], Choice(targets=["fr"]))
