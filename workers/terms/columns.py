@@ -35,7 +35,7 @@ _HEADINGS = {
 }
 _ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in headings.split("|")}
 _BESIDE_LANGUAGE = regex.compile(r"\b(?:translation|übersetzung|term|begriff|target|in|into|to|auf|ins)\b")
-_GUESSED = ("en", "de", "fr", "es", "it", "nl", "pt", "ro", "pl", "tr", "ru", "uk")
+COMMON_LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "ro", "pl", "tr", "ru", "uk")
 
 
 def role_of_heading(cell: str, spoken: str) -> str:
@@ -51,7 +51,7 @@ def role_of_heading(cell: str, spoken: str) -> str:
 
 def nearest_heading(cell: str) -> str | None:
     """What a heading that means nothing was probably meant to be."""
-    names = [name for code in _GUESSED for name in _names(code, "en")]
+    names = [name for code in COMMON_LANGUAGES for name in _names(code, "en")]
     return next(iter(get_close_matches(cell.casefold(), [*names, "misheard", "translation"], cutoff=0.85)), None)
 
 
@@ -74,7 +74,7 @@ def _likeness(term: str, cell: str) -> float:
 
 def _language_of(cell: str, spoken: str) -> str | None:
     words = regex.findall(r"\p{L}+", cell) or [""]
-    ranked = sorted((min(zipf(word, code) for word in words), code) for code in {*_GUESSED, spoken})
+    ranked = sorted((min(zipf(word, code) for word in words), code) for code in {*COMMON_LANGUAGES, spoken})
     return ranked[-1][1] if ranked[-1][0] > ranked[-2][0] + 0.2 else None
 
 

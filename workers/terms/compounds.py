@@ -15,6 +15,7 @@ LINKS = {
 }
 SHORTEST_PART, LONGEST_WORD = 3, 80
 _SURE_LENGTH = 6
+_VOWELS = frozenset("aeiouyäöüåæø")
 # Word lists have these from hyphenated and misspelled text, or as words with another meaning.
 _AFFIXES = word_list("affixes")
 
@@ -85,7 +86,7 @@ def _beginning_at(start: int, word: str, language: str, terms: Container[str]) -
             return ORDINARY
         value = known.get(base, 0)
         is_chance = len(base) == SHORTEST_PART and not ORDINARY <= value < FUNCTION_WORD
-        return 0 if is_chance or base in _AFFIXES else value
+        return 0 if is_chance or base in _AFFIXES or _VOWELS.isdisjoint(base) else value
 
     for end in range(start + SHORTEST_PART, length - SHORTEST_PART + 1):
         if value := frequency(base := word[start:end].casefold()):
@@ -93,7 +94,7 @@ def _beginning_at(start: int, word: str, language: str, terms: Container[str]) -
             for link in LINKS[language]:
                 if word.startswith(link, end):
                     yield Part(start, end + len(link), base, value)
-        elif end - start > SHORTEST_PART and (value := frequency(base + "e")):
+        elif not start and end > SHORTEST_PART and (value := frequency(base + "e")):
             yield Part(start, end, base + "e", value)  # "Grenzwert" drops the e of "Grenze".
     if length - start >= SHORTEST_PART and (last := word[start:].casefold()) not in _AFFIXES:
         for base in (last, *bases(last, language)):

@@ -1,7 +1,6 @@
 """A lecturer's glossary: a term a row, how it may be misheard, and its translations or "keep"."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import regex
 from pydantic import ValidationError
@@ -10,8 +9,8 @@ from protocol.errors import SimulectError
 from protocol.files import read_text
 from protocol.sheets import ZIP_MARK, Rows, read_sheets
 from protocol.terms import MOST_TERMS, Term
-from workers.terms import columns
-from workers.terms.columns import IGNORED, KEEP, KEEP_WORDS, MISHEARD, TERM, TRANSLATION
+from workers.terms.columns import IGNORED, KEEP, KEEP_WORDS, MISHEARD, TERM
+from workers.terms.layout import Row, column_roles, heading_index, is_heading
 from workers.terms.limits import too_long
 
 _YES = KEEP_WORDS | {"yes", "y", "x", "true", "1", "ja", "j", "wahr", "behalten", "✓", "✔"}
@@ -20,18 +19,12 @@ _NOTHING = {"", "-", "–", "—", "?", "n/a", "#n/a", "#nv"}
 _ARROW = regex.compile(r"\s*(?:→|->|=>|\s=\s)\s*")
 _BULLET = regex.compile(r"^(?:[-*•]|\d+[.)])\s+")
 _TITLE = regex.compile(r"(?i)(?:glossar|glossary|terminolog|fachbegriffe|wortliste|vocabulary)")
-_MOST_TITLE_ROWS = 10
-
-
-class _Row(NamedTuple):
-    number: int
-    cells: list[str]
 
 
 def read_glossary(data: bytes, name: str, language: str) -> list[Term]:
     """Of a workbook, every sheet that has headings, or else the first."""
     sheets = [rows for sheet in _sheets(data, name, language) if (rows := _numbered(sheet))]
-    headed = [rows for rows in sheets if _heading_index(rows, language) is not None]
+    headed = [rows for rows in sheets if heading_index(rows, language) is not None]
     terms: dict[str, tuple[int, Term]] = {}
     for rows in headed or sheets[:1]:
         for number, term in _entries(rows, name, language):
@@ -55,42 +48,24 @@ def _sheets(data: bytes, name: str, language: str) -> list[Rows]:
         has_columns = sum("," in line for line in filled) * 2 > len(filled) or regex.search(
             r"\S *[;\t|]", "\n".join(filled)
         )
-        if not has_columns and not (filled and _is_heading(filled[0].split(","), language) and "," in filled[0]):
+        if not has_columns and not (filled and is_heading(filled[0].split(","), language) and "," in filled[0]):
             return [[_ARROW.split(_BULLET.sub("", line.strip())) for line in lines]]
     return read_sheets(data, name)
 
 
-def _numbered(sheet: Rows) -> list[_Row]:
-    rows = [_Row(number, cells) for number, cells in enumerate(sheet, 1) if any(cells)]
-    return [row for row in rows if not regex.match(r"#\s*\S", row.cells[0])]
+def _numbered(sheet: Rows) -> list[Row]:
+    rows = [Row(number, cells) for number, cells in enumerate(sheet, 1) if any(cells)]
+    return [row for row in rows if not regex.match(r"#\s*\S|```", row.cells[0])]
 
 
-def _is_heading(cells: Sequence[str], language: str) -> bool:
-    roles = [columns.role_of_heading(cell, language) for cell in cells if cell]
-    meant = [role for role in roles if role != IGNORED]
-    return len(meant) > 1 or (meant == [TERM] or meant == [language] == roles[:1])
-
-
-def _heading_index(rows: list[_Row], language: str) -> int | None:
-    """Only rows with fewer cells, as a title's, may stand above the headings."""
-    widths = [sum(map(bool, row.cells)) for row in rows[:_MOST_TITLE_ROWS]]
-    found = [
-        index
-        for index, width in enumerate(widths)
-        if (max(widths[:index], default=0) <= 2 if width > 1 else index < 2 and max(widths) == 1)
-        and _is_heading(rows[index].cells, language)
-    ]
-    return found[0] if found else None
-
-
-def _entries(rows: list[_Row], name: str, language: str) -> Iterator[tuple[int, Term]]:
-    index = _heading_index(rows, language)
+def _entries(rows: list[Row], name: str, language: str) -> Iterator[tuple[int, Term]]:
+    index = heading_index(rows, language)
     if index is None:
         is_title = sum(map(bool, rows[0].cells)) == 1 and _TITLE.search("".join(rows[0].cells))
         headings, body = [], rows[1:] if is_title else rows
     else:
         headings, body = rows[index].cells, [row for row in rows[index + 1 :] if row.cells != rows[index].cells]
-    roles = _roles(headings, body, name, language)
+    roles = column_roles(headings, body, name, language)
     for number, cells in body:
         if len(cells) > len(roles):
             raise SimulectError(
@@ -99,43 +74,6 @@ def _entries(rows: list[_Row], name: str, language: str) -> Iterator[tuple[int, 
             )
         if term := _term(list(zip(roles, cells, strict=False)), f"Row {number} of {name}"):
             yield number, term
-
-
-def _roles(headings: list[str], body: list[_Row], name: str, language: str) -> list[str]:
-    width = len(headings) or max((len(row.cells) for row in body), default=0)
-    table = [[row.cells[index] if index < len(row.cells) else "" for row in body] for index in range(width)]
-    roles = [columns.role_of_heading(cell, language) if cell else TRANSLATION for cell in headings or [""] * width]
-    for index, cells in enumerate(table):
-        is_unused = not any(cells) or all(cell.isdigit() for cell in cells if cell)
-        if is_unused and roles[index] not in (KEEP, TERM) and body:
-            roles[index] = IGNORED
-        elif roles[index] == IGNORED and (meant := columns.nearest_heading(headings[index])):
-            raise SimulectError(f"{name} has the heading {headings[index]!r}, which is unknown. Is it {meant!r}?")
-    # "Name" and "source" are the term's headings only for want of a better one.
-    plain = [
-        index
-        for index, role in enumerate(roles)
-        if role == TERM and headings[index].casefold() not in ("name", "source")
-    ]
-    others = [index for wanted in (language, TERM) for index, role in enumerate(roles) if role == wanted]
-    unnamed = [
-        index for index, role in enumerate(roles) if role == TRANSLATION and not any(headings[index : index + 1])
-    ]
-    if not (candidates := plain + others + unnamed):
-        if not body:
-            return roles
-        raise SimulectError(f'{name} has no column of terms in the spoken language. Head one "term" or "{language}".')
-    roles = [IGNORED if role in (TERM, language) else role for role in roles]
-    roles[candidates[0]] = TERM
-    for index in (index for index, role in enumerate(roles) if role == TRANSLATION):
-        role = columns.role_of_cells(list(zip(table[candidates[0]], table[index], strict=True)), language)
-        if role is None or (role == MISHEARD and any(headings[index : index + 1])):
-            raise SimulectError(
-                f"It is not clear what column {index + 1} of {name} holds. Give the columns headings: "
-                '"term", "misheard", and for each translation its language, such as "English".'
-            )
-        roles[index] = role
-    return roles
 
 
 def _term(cells: list[tuple[str, str]], where: str) -> Term | None:

@@ -18,6 +18,7 @@ Kind = Literal["exact", "case", "spacing", "misheard", "inflected", "compound"]
 
 # A word, a character of a script without spaces, or a mark. Spaces and hyphens are no part of any token.
 _TOKEN = regex.compile(rf"[^\W_{UNSPACED_SCRIPTS}]+(?:\+\+|#)?|[^\s\-‐‑_]")
+_ADJECTIVE = regex.compile(r"..(?:ig|isch|lich|bar|al|iv|är|ar|ell|ent|ant|end|iert|frei|los|ex|morph)$")
 _MOST_TOKENS = 24
 _SHORTEST_IN_COMPOUND = 4
 
@@ -73,18 +74,21 @@ class Matcher:
         tokens = list(_TOKEN.finditer(text))
         words = [_fold(token[0]) for token in tokens]
         matches: list[Match] = []
-        index = 0
+        index, nouns_show = 0, self._language == "de" and not text.islower()
         while index < len(tokens):
             start, word = tokens[index].start(), tokens[index][0]
             for count, entry, inflected in reversed(list(self._walk(words[index : index + _MOST_TOKENS]))):
                 end = tokens[index + count - 1].end()
+                if nouns_show and count == 1 and word.islower() and _is_noun(entry):
+                    continue
                 if kind := self._kind(text[start:end], entry, inflected):
                     matches.append(Match(start, end, entry.term, kind, entry.spelling))
                     index += count
                     break
             else:
-                for first, last, (term, spelling, _) in self._parts(word):
-                    matches.append(Match(start + first, start + last, term, "compound", spelling))
+                for first, last, entry in self._parts(word):
+                    if not (nouns_show and last == len(word) and word.islower() and _is_noun(entry)):
+                        matches.append(Match(start + first, start + last, entry.term, "compound", entry.spelling))
                 index += 1
         return matches
 
@@ -135,26 +139,46 @@ class Matcher:
             if is_ordinary and not found.isupper():
                 return None
         if inflected or kind == "inflected":
-            is_name = term.keep and self._language in ("de", "en")
-            return None if (is_name or is_acronym) and not self._is_ending_of_name(found, term) else "inflected"
+            is_name = is_acronym or (term.keep and self._language in ("de", "en"))
+            is_other = _has_other_s(found, spelling) or (is_name and not self._is_form_of_name(found, spelling))
+            return None if is_other else "inflected"
         return "case" if found.casefold() == spelling.casefold() else "spacing"
 
-    @staticmethod
-    def _is_ending_of_name(found: str, term: Term) -> bool:
-        return found.endswith(("s", "n")) if len(term.text) > 5 else found.endswith("s")
+    def _is_form_of_name(self, found: str, name: str) -> bool:
+        """Thomas is no plural of Thoma."""
+        is_commoner = zipf(found, self._language) >= max(ORDINARY, zipf(name, self._language) + 0.5)
+        return found.endswith(("s", "n") if len(name) > 5 else "s") and not is_commoner
 
     def _terms_among_parts(self, word: str) -> list[tuple[int, int, _Entry]]:
         if len(word) < _SHORTEST_IN_COMPOUND + compounds.SHORTEST_PART:
             return []
         chosen: list[tuple[int, int, _Entry]] = []
         parts = compounds.parts(word, self._language, self._entries)
-        for start, end, base, _ in sorted(parts, key=lambda part: (-len(part.base), part.start - part.end)):
+        # Where a linking letter could also begin the next part, the commoner next part decides.
+        following = {part.start: part.frequency for part in sorted(parts, key=lambda part: part.frequency)}
+        for start, end, base, _ in sorted(parts, key=lambda part: (-len(part.base), -following.get(part.end, 9))):
             entry = self._entries.get(base)
             if not entry or entry.kind != "exact" or len(base) < _SHORTEST_IN_COMPOUND or end - start == len(word):
                 continue
-            if all(end <= first or last <= start for first, last, _ in chosen):
+            is_free = all(end <= first or last <= start for first, last, _ in chosen)
+            if is_free and not _has_other_s(word[start:end], entry.spelling):
                 chosen.append((start, end, entry))
         return sorted(chosen, key=lambda part: part[0])
+
+
+def _is_noun(entry: _Entry) -> bool:
+    """In German, its capital tells "Weg" from "wegen". A spreadsheet may have given an adjective one too."""
+    return (
+        entry.kind == "exact"
+        and not entry.term.keep
+        and entry.spelling.istitle()
+        and not _ADJECTIVE.search(entry.spelling)
+    )
+
+
+def _has_other_s(found: str, spelling: str) -> bool:
+    """Folding the case makes "Masse" a form of "Maß"."""
+    return ("ß" in found) != ("ß" in spelling)
 
 
 def _fold(word: str) -> str:

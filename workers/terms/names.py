@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import regex
 
-from workers.terms.lexicon import FUNCTION_WORD, is_given_name, zipf
+from workers.terms.lexicon import FUNCTION_WORD, is_given_name, looks_like_name, zipf
 
 _TITLE = (
     r"(?:(?:Univ|Jun|Priv|Dipl)\.-\p{Lu}\p{Ll}+\.|(?:Prof|Dr|Dres|Mr|Mrs|Ms|Mx|Mme|Mlle|Dott|Sra?)\b\.?(?:-Ing\.)?"
@@ -69,7 +69,9 @@ def _continues(previous: str, following: regex.Match[str], language: str) -> boo
     word = following["word"]
     if _TITLES.match(word) or zipf(word, language) >= FUNCTION_WORD + 0.4:
         return False
-    if language != "de" or following["initials"]:
+    if following[0][1].islower() and not is_given_name(previous):  # "Dr. Anna Vogel von der Universität"
+        return False
+    if language != "de" or following["initials"] or (looks_like_name(word, "de") and zipf(word, "en") >= 3):
         return True
     may_be_given = is_given_name(previous) or not _is_german(previous)
     return may_be_given and not _is_noun(word) and bool(zipf(previous, "de") or not _is_german(word))

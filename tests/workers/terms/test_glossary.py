@@ -34,6 +34,7 @@ SAVED = {
     "capitals.csv": CLEAN.replace("term,misheard,en", " TERM , Misheard , EN-gb "),
     "named.csv": CLEAN.replace("term,misheard,en", "Term (German),Sounds like,Translation (English)"),
     "unnamed.csv": CLEAN.replace(",en\n", ",Übersetzung\n"),
+    "unknown.csv": CLEAN.replace("term,", "Fachwort,"),
     "headless.csv": CLEAN.partition("\n")[2],
     "more.csv": "No,English,Notes,de,keep,misheard\n"
     '1,field,see 2,Körper,no,"Körber,Korper"\n2,continuous,,stetig\n3,,,Vogel,x',
@@ -55,6 +56,12 @@ def test_a_glossary_reads_alike_however_it_was_saved(name):
 def test_one_term_a_line():
     lines = ["1,3-Butadien", "Deutsch", "Name", '"Hello" World', "C#"]
     assert read("Glossar\n\n" + "\n".join(lines), "g.txt") == [Term(text=line) for line in lines]
+
+
+def test_an_entry_that_looks_like_headings_loses_nothing():
+    entries = {"Körper": "field", "Wort": "word", "Deutsch": "German", "Ausdruck": "expression", "Baum": "tree"}
+    terms = read("\n".join(map(",".join, entries.items())))
+    assert {term.text: term.translations["en"] for term in terms} == entries
 
 
 def test_a_list_may_have_bullets_and_arrows():

@@ -7,11 +7,12 @@ from workers.terms.compounds import split
 from workers.terms.matching import Matcher
 from workers.terms.names import find_names
 
-GERMAN = [Term(text=text) for text in ["Körper", "stetig", "stetige Funktion", "Ring", "Baum", "Matrix", "Maß"]]
+GERMAN = [Term(text=text) for text in ["Körper", "stetig", "stetige Funktion", "Ring", "Baum", "Matrix", "Maß", "Ecke"]]
 ENGLISH = [
     Term(text="SimulST", keep=True, misheard=["simul esty"], origin="material"),
     Term(text="Tim Berners-Lee", keep=True, origin="material"),
     Term(text="ATIS", keep=True, origin="material"),
+    Term(text="Thoma", keep=True),
     Term(text="IT"),
     Term(text="C++"),
     Term(text="language model", translations={"de": "Sprachmodell", "zh": "语言模型"}),
@@ -35,6 +36,10 @@ def found(matcher, text):
         ("ein Körperautomorphismus", [("Körper", "compound", "Körper")]),
         ("große Straßenbäume, Maß", [("bäume", "compound", "Baum"), ("Maß", "exact", "Maß")]),
         ("Hering, Catering, Monitoring, körperlich verkörpern, unstetig, bringen", []),
+        ("Massen, Massenproduktion, Strecken, Schnecke", []),
+        ("körpereigener", [("körper", "compound", "Körper")]),
+        ("Sie ringen, er maß, sich durchringen", []),
+        ("ohne großbuchstaben im ring", [("ring", "case", "Ring")]),
     ],
 )
 def test_german_terms_are_found_in_their_forms(text, expected):
@@ -50,6 +55,7 @@ def test_german_terms_are_found_in_their_forms(text, expected):
         ("Simul esty, yes", [("Simul esty", "misheard", "SimulST")]),
         ("Tim Berners Lee's idea", [("Tim Berners Lee", "spacing", "Tim Berners-Lee")]),
         ("IT likes C++, not C", [("IT", "exact", "IT"), ("C++", "exact", "C++")]),
+        ("Thomas", []),
         ("It is what it looks at is its language. Model that.", []),
     ],
 )
@@ -99,6 +105,7 @@ def test_compounds_are_split_with_their_linking_letters(parts):
             "Herrn Wolfgang Fuchs und Dr. med. H. von der Heide",
             ["Herrn Wolfgang Fuchs", "Dr. med. H. von der Heide"],
         ),
+        ("de", "Professorin Pamela Ferguson von der University", ["Professorin Pamela Ferguson"]),
         ("de", "Herr Präsident, liebe Frau Ministerin Koch", ["Koch"]),
         ("de", "weil die Frau Blumen kauft. Er ist Prof. Das stimmt.", []),
         ("en", "Dr Baker's talk, with Professor John F. Smith", ["Dr Baker", "Professor John F. Smith"]),
