@@ -1,17 +1,15 @@
 import { request } from "./api.js";
 import { byId, setText } from "./elements.js";
 import { interruptedLecture } from "./journal.js";
-import { currentKey, rememberKey, storedKey, takeKeyFromLink, useKey } from "./key.js";
+import { currentKey, rememberKey, remembered, storedKey, takeKeyFromLink, useKey } from "./key.js";
 import { showView } from "./views.js";
 import { say } from "./wording.js";
 
 /** Resolves once there is a key that the server has not refused. */
 export async function signIn() {
-  addEventListener("hashchange", () => {
-    takeKeyFromLink();
-    if (storedKey() !== currentKey()) location.reload();
-  });
+  reloadForAnotherKey();
   byId("forget").addEventListener("click", () => {
+    remembered.set("unfinished", null);
     rememberKey(null);
     location.assign("./");
   });
@@ -26,6 +24,16 @@ export async function signIn() {
     rememberKey(null);
     setText(byId("key-fault"), say("wrong-key"));
   }
+}
+
+/** A page that outlived its key, in another tab or in the browser's history, would serve the next person. */
+function reloadForAnotherKey() {
+  addEventListener("hashchange", () => {
+    takeKeyFromLink();
+    if (storedKey() !== currentKey()) location.reload();
+  });
+  addEventListener("storage", ({ key }) => key === "simulect.key" && !interruptedLecture() && location.reload());
+  addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 }
 
 async function showOwner() {

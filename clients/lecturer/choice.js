@@ -11,8 +11,6 @@ const MOST_CHIPS = 6; // Of more languages than these, only the chosen ones are 
 export class LanguageChoice {
   #source = byId("source");
   #routes = {};
-  #typedOnly = false;
-  #timer;
 
   constructor() {
     const adder = byId("add-target");
@@ -35,18 +33,16 @@ export class LanguageChoice {
     return [...byId("targets").querySelectorAll(":checked")].map(({ value }) => value);
   }
 
-  /** Asks until the server has some. Typed text takes other routes than speech. */
-  async load(typedOnly) {
-    this.#typedOnly = typedOnly;
+  /** Asks until the server has some. */
+  async load() {
     const served = await fetch("../api/languages")
       .then((response) => (response.ok ? response.json() : null))
       .catch(() => null);
-    this.#routes = served?.[this.#typedOnly ? "typed" : "targets"] ?? {};
+    this.#routes = served?.targets ?? {};
     const codes = Object.keys(this.#routes);
     setText(byId("unready"), codes.length ? "" : say(served ? "noWorkerYet" : "noServer"));
     byId("start").disabled = this.#source.disabled = !codes.length;
-    clearTimeout(this.#timer);
-    if (!codes.length) this.#timer = setTimeout(() => this.load(this.#typedOnly), RETRY_SECONDS * 1000);
+    if (!codes.length) setTimeout(() => this.load(), RETRY_SECONDS * 1000);
     const likely = [remembered.get("source"), bareCode(navigator.language), "en", ...codes];
     this.#source.replaceChildren(...languageOptions(codes));
     this.#source.value = likely.find((code) => codes.includes(code));

@@ -12,8 +12,8 @@ export function button(words, onclick, className = "small") {
 /** A line at the foot of the page. One that is a fault or has buttons stays until it is closed. */
 export function tell(text, { fault = false, buttons = [] } = {}) {
   const close = () => byId("toast").replaceChildren();
-  const parts = [create("span", { className: "grow" }, text), ...buttons, button(say("close"), close, "plain")];
-  byId("toast").replaceChildren(create("div", { className: fault ? "wrap fault" : "wrap" }, ...parts));
+  const parts = [create("div", { className: "wrap grow" }, text, ...buttons), button(say("close"), close, "plain")];
+  byId("toast").replaceChildren(create("div", { className: fault ? "row fault" : "row" }, ...parts));
   clearTimeout(toastTimer);
   if (!fault && !buttons.length) toastTimer = setTimeout(close, TOAST_SECONDS * 1000);
 }

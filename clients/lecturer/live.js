@@ -1,18 +1,17 @@
 import { Alarm } from "./alarm.js";
 import { lectureApi } from "./api.js";
 import { keepAwake } from "./awake.js";
+import { enableComposer, returnUnsent } from "./composer.js";
 import { Deck } from "./deck.js";
 import { Desk } from "./desk.js";
-import { agrees, submitOnEnter, tell } from "./dialogs.js";
+import { agrees } from "./dialogs.js";
 import { byId } from "./elements.js";
-import { number } from "./formats.js";
 import { showInvitation } from "./invitation.js";
 import { note } from "./journal.js";
 import { showProgress, showReport } from "./progress.js";
 import { Recorder } from "./recorder.js";
 import { Sharing } from "./sharing.js";
 import { Terms } from "./terms.js";
-import { MOST_WAITING_CHARACTERS } from "./texts.js";
 import { showView } from "./views.js";
 import { say } from "./wording.js";
 
@@ -30,8 +29,9 @@ export async function giveLecture(lecture, sound, material) {
   });
   const isRunning = () => !recorder.isOver && !lecture.ending;
   const remember = (changes) => recorder.isOver || note(lecture, changes);
-  const alarm = new Alarm(() => isRunning() && !lecture.paused && isTroubled(recorder, sound));
-  let sharing = null;
+  const isSpeaking = () => isRunning() && lecture.rate && lecture.code && !lecture.paused;
+  const alarm = new Alarm(() => isSpeaking() && isTroubled(recorder, sound));
+  let sharing = null; // Null until the lecture has its code.
   let stoodIn = false;
   let wasOver = false;
 
@@ -61,6 +61,7 @@ export async function giveLecture(lecture, sound, material) {
     sharing?.stop();
     sound.close();
     desk.review();
+    if (lecture.texts.length) returnUnsent(lecture);
   }
 
   await recorder.open();
@@ -71,7 +72,7 @@ export async function giveLecture(lecture, sound, material) {
   keepAwake(true);
   sound.serve({ rate: lecture.rate, onSamples: (samples) => recorder.hear(samples), onChange });
   if (!lecture.rate || lecture.paused || lecture.ending) sound.close();
-  else if (!sound.rate) sound.open();
+  else if (!sound.isOpen) sound.open();
   enableComposer(recorder, remember);
 
   // The microphone is released in a pause, so that the browser's own sign shows that nothing is heard.
@@ -93,17 +94,4 @@ export async function giveLecture(lecture, sound, material) {
 
 function isTroubled({ state, notices }, sound) {
   return state === "lost" || sound.isFaulty || Boolean(notices.fault) || notices.microphone?.cause === "no-signal";
-}
-
-function enableComposer(recorder, remember) {
-  const area = byId("typed");
-  Object.assign(area, { value: recorder.lecture.draft, lang: recorder.lecture.source });
-  area.addEventListener("input", () => remember({ draft: area.value.slice(0, MOST_WAITING_CHARACTERS) }));
-  submitOnEnter(area);
-  area.form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    const text = area.value.trim();
-    if (text && !recorder.type(text)) return tell(say("tooMuchText", number(MOST_WAITING_CHARACTERS)), { fault: true });
-    remember({ draft: (area.value = "") });
-  });
 }

@@ -87,7 +87,7 @@ export class Material {
   }
 
   #show({ item, file }, state, ...buttons) {
-    const words = [create("bdi", {}, file.name), " ", create("span", { className: "hint" }, state)];
+    const words = [create("bdi", {}, file.name), " · ", create("span", { className: "hint" }, state)];
     item.replaceChildren(create("span", { className: "grow" }, ...words), ...buttons);
   }
 }

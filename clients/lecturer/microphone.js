@@ -1,9 +1,12 @@
+import { pause } from "./pulse.js";
+
 const WANTED_RATE = 16000; // What the models hear. More would only load the network.
 const FLUSH_SECONDS = 1;
+const LOADING_SECONDS = 10;
 
 const FAULTS = { NotAllowedError: "denied", SecurityError: "denied", NotFoundError: "missing" };
 
-/** Mono 16-bit samples. The rate stays the same from `open` to `close`, even if the device is changed. */
+/** Mono 16-bit samples. The audio context outlives `close`, since only with the server can a new one be made. */
 export class Microphone {
   #handlers;
   #context = null;
@@ -16,7 +19,7 @@ export class Microphone {
   /** `handlers` has `onSamples(samples)` and `onChange()`. */
   constructor(handlers) {
     this.#handlers = handlers;
-    addEventListener("click", () => this.#context?.resume());
+    addEventListener("click", () => this.isOpen && this.#context.resume());
   }
 
   get isOpen() {
@@ -50,6 +53,7 @@ export class Microphone {
         this.#fault = "";
       } catch (error) {
         stream?.getTracks().forEach((track) => track.stop());
+        if (!this.#capture) this.#discardContext();
         this.#fault = FAULTS[error.name] ?? "busy";
       }
       this.#handlers.onChange();
@@ -63,14 +67,23 @@ export class Microphone {
     if (this.isOpen) await this.#turn;
   }
 
+  /** The next `open` starts from scratch. */
+  reset() {
+    this.#inTurn(() => {
+      this.#release();
+      this.#discardContext();
+    });
+  }
+
   #inTurn(action) {
     return (this.#turn = this.#turn.then(action, action));
   }
 
   async #shut() {
+    const wasOpen = this.isOpen;
     this.#release();
-    if (this.#capture) await this.#flush();
-    this.#discardContext();
+    if (wasOpen) await this.#flush();
+    this.#context?.suspend();
     this.#fault = "";
     this.#handlers.onChange();
   }
@@ -103,7 +116,8 @@ export class Microphone {
   }
 
   async #createCapture() {
-    await this.#context.audioWorklet.addModule(new URL("capture.js", import.meta.url));
+    const loading = this.#context.audioWorklet.addModule(new URL("capture.js", import.meta.url));
+    await Promise.race([loading, pause(LOADING_SECONDS)]); // If it has not come, the next line throws.
     const capture = new AudioWorkletNode(this.#context, "capture", { channelCount: 1, channelCountMode: "explicit" });
     capture.port.onmessage = ({ data }) => this.#handlers.onSamples(data.samples);
     capture.connect(this.#context.destination); // It is silent, but some browsers run only what leads there.
@@ -129,8 +143,6 @@ export class Microphone {
     this.#context = this.#capture = null;
   }
 }
-
-const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
 
 async function requestStream(deviceId) {
   // The filters that are made for calls remove parts of speech that a model needs.

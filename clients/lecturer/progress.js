@@ -33,7 +33,8 @@ export function showProgress(recorder, sound) {
   setText(byId("unsent"), lecture.texts.length && state !== "live" && !isOver ? say("unsent") : "");
   byId("pause").classList.toggle("primary", lecture.paused);
   byId("pause").hidden = byId("desk-microphone").hidden = !isRunning || !lecture.rate;
-  byId("stop").hidden = byId("composer").hidden = byId("slide-sources").hidden = !isRunning;
+  byId("stop").hidden = byId("slide-sources").hidden = !isRunning;
+  byId("composer").hidden = !isRunning && !(isOver && lecture.texts.length);
   byId("leave").hidden = isOver || !(state === "stranded" || (lecture.ending && notices.waiting));
   byId("state").hidden = byId("controls").hidden = false;
   byId("logo").hidden = isOver;

@@ -19,3 +19,10 @@ export function onPulse(listener) {
   listeners.add(listener);
   return () => listeners.delete(listener);
 }
+
+/** Resolves after at least this long. */
+export function pause(seconds) {
+  return new Promise((resolve) => {
+    const stop = onPulse(() => (seconds -= PULSE_SECONDS) < 0 && resolve(stop()));
+  });
+}

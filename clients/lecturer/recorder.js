@@ -44,9 +44,10 @@ export class Recorder {
 
   /** Nothing else may be called until this has resolved. */
   async open() {
+    const { rate, origin, noted } = this.lecture;
+    // A new lecture's microphone is running already, so it must not wait for the disk.
+    this.#backlog = new Backlog(rate ?? 0, noted && { ...(await this.#spool.recover()), origin });
     note(this.lecture);
-    const { rate, origin } = this.lecture;
-    this.#backlog = new Backlog(rate ?? 0, { ...(await this.#spool.recover()), origin });
     this.#connection.open();
     onPulse(() => this.#checkLine());
   }
@@ -88,7 +89,7 @@ export class Recorder {
 
   #greeting() {
     const { token, source, targets, title, speaker, course, keepAudio, rate, acknowledged } = this.lecture;
-    const audio = rate && { rate, channels: 1, encoding: "s16le" };
+    const audio = rate ? { rate, channels: 1, encoding: "s16le" } : undefined;
     const details = { source, targets, title, speaker, course, audio, keep_audio: keepAudio };
     return { type: "start", key: currentKey(), token, ...details, acknowledged, reports: true };
   }

@@ -32,10 +32,9 @@ export function describeLecture(sound, material) {
   typedOnly.addEventListener("change", () => {
     showExtras();
     sound.close();
-    languages.load(typedOnly.checked);
   });
   showExtras();
-  languages.load(typedOnly.checked);
+  languages.load();
   showView("setup", say("giveLecture"), "setup");
 
   async function prepare() {

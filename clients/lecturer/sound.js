@@ -17,6 +17,7 @@ export class Sound {
   #wanted = false;
   #opening = 0;
   #silentSeconds = 0;
+  #revivals = 0; // Since the last samples.
 
   constructor() {
     this.#microphone = new Microphone({ onSamples: (samples) => this.#hear(samples), onChange: () => this.#show() });
@@ -31,6 +32,10 @@ export class Sound {
 
   get rate() {
     return Math.round(this.#microphone.rate);
+  }
+
+  get isOpen() {
+    return this.#microphone.isOpen;
   }
 
   get isFaulty() {
@@ -63,7 +68,7 @@ export class Sound {
   }
 
   #hear(samples) {
-    this.#silentSeconds = 0;
+    this.#silentSeconds = this.#revivals = 0;
     this.#showLevel(Math.max(loudness(samples), this.#level - METER_FALL));
     this.#lecture?.onSamples(resampled(samples, this.rate / this.#lecture.rate));
   }
@@ -73,7 +78,7 @@ export class Sound {
     if (!this.#wanted || this.#opening || this.#microphone.fault === "denied") return;
     this.#silentSeconds += PULSE_SECONDS;
     if (this.#silentSeconds < STALLED_SECONDS && this.#microphone.fault !== "unplugged") return;
-    if (this.#microphone.isOpen) this.#microphone.close();
+    if (this.#microphone.isOpen && this.#revivals++) this.#microphone.reset();
     this.open();
   }
 

@@ -22,7 +22,7 @@ const database = (async () => {
 /** A copy of the backlog in the browser's database, for the page after a reload. Samples are counted as they come. */
 export class Spool {
   #token;
-  #database = null;
+  #closed = false;
   #batch = [];
   #end = 0;
 
@@ -31,10 +31,9 @@ export class Spool {
     addEventListener("pagehide", () => this.flush());
   }
 
-  /** What an earlier page left, and how many samples came before that. Call this first. */
+  /** What an earlier page left, and how many samples came before that. Call this before `add`. */
   async recover() {
-    this.#database = await database;
-    const reading = this.#change((store) => store.getAll(this.#until(Infinity)));
+    const reading = await this.#change((store) => store.getAll(this.#until(Infinity)));
     const batches = reading ? await answer(reading).catch(() => []) : [];
     // A full disk can leave a hole, and what lies before one cannot be placed.
     const first = batches.findLastIndex((batch, index) => batch.start !== batches[index - 1]?.end);
@@ -60,16 +59,17 @@ export class Spool {
 
   close({ keep }) {
     if (!keep) this.forget(Infinity);
-    this.#database = null;
+    this.#closed = true;
   }
 
   #until(count) {
     return IDBKeyRange.bound([this.#token, 0], [this.#token, count]);
   }
 
-  #change(action) {
+  async #change(action) {
+    if (this.#closed) return null;
     try {
-      const transaction = this.#database.transaction("audio", "readwrite", { durability: "relaxed" });
+      const transaction = (await database).transaction("audio", "readwrite", { durability: "relaxed" });
       const asking = action(transaction.objectStore("audio"));
       transaction.commit(); // At once, or a page that is leaving would lose it.
       return asking;

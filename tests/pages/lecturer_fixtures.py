@@ -11,12 +11,11 @@ from tests.pages.scripted import ScriptedWorker
 
 # Notes every sample that leaves the worklet, every track that is opened, every message but audio, and every tone.
 WITNESS = """
-captured = [], tracks = [], sent = [], tones = [], contexts = [];
+captured = [], tracks = [], sent = [], tones = [];
 if (isSecureContext) {
   AudioWorkletNode = class extends AudioWorkletNode {
     constructor(...all) {
       super(...all);
-      contexts.push(this.context);
       window.capture = this;
       this.port.addEventListener("message", ({ data }) => captured.push(...data.samples));
     }

@@ -138,8 +138,12 @@ def test_the_next_key_in_a_browser_sees_nothing_of_the_last(lectern, hearer, hal
     expect(page.locator("#no-lectures")).to_be_visible()
     other.leave()
 
+    tab = page.context.new_page()
+    tab.goto(f"{hall.mediator}/lecturer/?courses")
+    expect(tab.locator("#no-courses")).to_be_visible()
     press(page, "Forget the key")
-    expect(page.get_by_label("Lecturer key")).to_be_visible()
+    for one in page, tab:
+        expect(one.get_by_label("Lecturer key")).to_be_visible()
     stored = page.evaluate("JSON.stringify([localStorage, sessionStorage])")
     assert teacher.key not in stored
     assert other.key not in stored

@@ -22,9 +22,9 @@ from tests.support.processes import wait_for
 pytest_plugins = ["tests.pages.lecturer_fixtures"]
 
 ALERT, ALL_CLEAR = 880, 523
-LIKE_SAFARI = (
-    "AudioContext = class extends AudioContext { constructor() { super({ sampleRate: window.rate ?? 44100 }) } }"
-)
+LIKE_SAFARI = """AudioContext = class extends AudioContext {
+  constructor() { super({ sampleRate: Number(sessionStorage.rate ?? 44100) }) }
+}"""
 # The mediator judges ten seconds of audio, which this hands over at once.
 SILENCE = "capture.port.onmessage({ data: { samples: new Int16Array(12 * 16000) } })"
 SPOOLED = """async () => {
@@ -41,7 +41,7 @@ def test_dropped_connections_lose_and_double_no_sample(lectern, hearer, hall):
         relay.freeze()  # What is sent now never arrives.
         page.wait_for_timeout(300)
         relay.cut()
-        expect(page.locator("#sign")).to_contain_text("your audio is kept")
+        expect(page.locator("#sign")).to_contain_text("what you say is kept")
         wait_for(lambda: ALERT in page.evaluate("tones"))
         relay.mend()
         wait_for(lambda: ALL_CLEAR in page.evaluate("tones"))
@@ -66,44 +66,52 @@ def test_a_hidden_tab_goes_on_after_the_laptop_has_slept(lectern, hearer, hall):
         page.evaluate(HIDE)
         hear_more(hearer)
         relay.freeze()  # Neither the line nor the microphone says that it has died.
-        page.evaluate("contexts[0].onstatechange = null, contexts[0].suspend()")
-        wait_for(lambda: page.evaluate("sent.length > 1 && contexts.length > 1"))
-        hear_more(hearer)
+        before = page.evaluate("capture.context.onstatechange = null, capture.context.suspend(), captured.length")
+        wait_for(lambda: len(hearer.audio) > 2 * before + 32_000, what="audio")
         heard = bytes(hearer.audio)
     assert heard in captured(page)
 
 
-def test_a_lecture_keeps_the_rate_that_the_browser_really_had(lectern, hearer):
+def test_capture_that_stays_dead_is_made_anew(lectern, hearer):
+    page = start(lectern())
+    page.evaluate("capture.port.onmessage = null")
+    wait_for(lambda: page.evaluate("capture.port.onmessage !== null"))
+    hear_more(hearer)
+
+
+def test_a_pause_survives_a_reload_and_the_lecture_keeps_its_first_rate(lectern, hearer):
     page = start(lectern(script=LIKE_SAFARI))
     hear_more(hearer, 1)
     press(page, "Pause")
-    expect(page.locator("#state")).to_have_text("Paused")
-    before = page.evaluate("rate = 96000, captured.length")
-    press(page, "Resume")
-    hear_more(hearer, 1)
-    end(page)
-    assert page.evaluate("sent[0].audio.rate") == 44_100
-    after = page.evaluate("captured.length") - before
-    assert hearer.seconds == pytest.approx(before / 44_100 + after / 96_000, rel=0.2)
-
-
-def test_a_pause_releases_the_microphone_and_survives_a_reload(lectern, hearer, teacher):
-    page = start(lectern())
-    hear_more(hearer)
-    press(page, "Pause")
     wait_for(lambda: page.evaluate("sent.at(-1).type") == "pause")
-    assert page.evaluate("tracks.every((track) => track.readyState === 'ended')")
-    heard = captured(page)
-    wait_for(lambda: heard.endswith(hearer.audio))
+    assert page.evaluate("sent[0].audio.rate") == 44_100
+    before = page.evaluate("sessionStorage.rate = 96000, captured.length") / 44_100
 
     page.reload()
     wait_for(lambda: page.evaluate("sent.at(-1)?.type") == "pause")
     expect(page.locator("#state")).to_have_text("Paused")
     assert page.evaluate("[tracks, captured]") == [[], []]
     press(page, "Resume")
-    wait_for(lambda: len(captured(page)) > 16_000)
+    wait_for(lambda: page.evaluate("captured.length") > 96_000)
     end(page)
-    assert hearer.audio.endswith(captured(page))
+    after = page.evaluate("captured.length") / 96_000
+    assert hearer.opened.offset + hearer.seconds == pytest.approx(before + after, rel=0.1)
+
+
+def test_a_pause_releases_the_microphone_and_needs_no_server_to_end(lectern, hearer, hall, seat):
+    with Relay(hall.mediator) as relay:
+        page = start(lectern(relay.url, expected_errors=OFFLINE))
+        student = seat(page)
+        press(page, "Pause")
+        expect(student.locator("#state")).to_have_text("Paused")
+        assert page.evaluate("tracks.every((track) => track.readyState === 'ended')")
+        before = len(captured(page))
+        relay.cut()
+        press(page, "Resume")
+        wait_for(lambda: len(captured(page)) > before + 16_000)
+        relay.mend()
+        end(page)
+    assert hearer.audio.endswith(captured(page)[before:])
 
 
 def test_a_reload_keeps_the_lecture_its_text_and_what_was_not_sent(lectern, hearer, hall, teacher):

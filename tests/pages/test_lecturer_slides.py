@@ -108,7 +108,7 @@ def test_a_deck_chosen_before_the_start_gives_terms_and_pages(lectern, hearer, r
         newest = lambda: teacher.ask(f"{teacher.latest}/slides/{len(shown(teacher)) - 1}").content  # noqa: E731
         wait_for(lambda: shown(teacher) and newest() == picture)
 
-    page.locator("#typed").focus()
+    page.locator("#microphone").focus()  # Where these keys would otherwise pick another one.
     page.keyboard.press("PageDown")
     shows(1)
     page.keyboard.press("F5")
@@ -138,7 +138,7 @@ def test_a_bad_file_is_refused_with_its_cause_and_a_glossary_is_taken(lectern, h
     expect(page.locator("#files .danger")).to_contain_text("torn.pdf")
     choose(page, "Add a glossary", made("glossary.csv", "\ufeffterm;German\r\nfield;Körper\r\n"))
     expect(page.locator("#term-list")).to_contain_text("German: Körper")
-    expect(page.locator("#files")).to_contain_text("glossary.csv 1 term")
+    expect(page.locator("#files")).to_contain_text("glossary.csv · 1 term")
     expect(page.locator("#state")).to_have_text("Live")
     assert_no_markup(page)
 

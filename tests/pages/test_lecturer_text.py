@@ -36,7 +36,7 @@ def correct(page, old, new):
     page.keyboard.press("Enter")
 
 
-def test_typed_and_pasted_text_arrives_once_and_needs_no_microphone(lectern, hall, teacher):
+def test_typed_and_pasted_text_arrives_once_and_needs_no_microphone(lectern, hearer, hall, teacher):
     lines = [f"Line {number} {'🙂 word ' * 110}ends." for number in range(100)]  # More than may be under way at once.
     with translator(hall), Relay(hall.mediator) as relay:
         page = start_typing(lectern(relay.url, expected_errors=OFFLINE))
@@ -60,7 +60,17 @@ def test_typed_and_pasted_text_arrives_once_and_needs_no_microphone(lectern, hal
     assert_no_markup(page)
 
 
-def test_a_correction_reaches_viewers_and_is_translated_again(lectern, hall, teacher, seat):
+def test_a_lecture_that_stops_gives_back_what_it_could_not_send(lectern, hearer, teacher):
+    page = start(lectern(expected_errors=["404"]))
+    page.evaluate("WebSocket.prototype.send = () => {}")
+    send(page, "Worth keeping.")
+    teacher.ask(teacher.latest, "DELETE")
+    expect(page.locator("#fault")).to_contain_text("deleted")
+    expect(page.locator("#typed")).to_be_visible()
+    expect(page.locator("#typed")).to_have_value("Worth keeping.")
+
+
+def test_a_correction_reaches_viewers_and_is_translated_again(lectern, hearer, hall, teacher, seat):
     with translator(hall):
         page = start_typing(lectern())
         send(page, "A giraffe has nodes.\nMy PIN is 4711.")
@@ -109,7 +119,7 @@ def test_with_no_route_each_language_is_corrected_by_itself(lectern, hearer, hal
         wait_for(lambda: (teacher.text(), teacher.text("fr")) == (["A graph."], ["Un graphe."]))
 
 
-def test_a_past_lecture_has_ratings_downloads_corrections_and_can_be_deleted(lectern, hall, teacher):
+def test_a_past_lecture_has_ratings_downloads_corrections_and_can_be_deleted(lectern, hearer, hall, teacher):
     with translator(hall):
         page = lectern()
         page.get_by_label("Title").fill(MARKUP)
@@ -140,7 +150,7 @@ def test_a_past_lecture_has_ratings_downloads_corrections_and_can_be_deleted(lec
     press(page, "Delete the lecture")
     press(page, "Delete it")
     expect(page.locator("#no-lectures")).to_be_visible()
-    assert httpx.get(links[0], trust_env=False).status_code == 404
+    assert httpx.get(links[0], trust_env=False).status_code == 410
 
 
 def test_a_course_keeps_its_link_until_that_is_replaced(lectern, hearer, teacher):
