@@ -93,7 +93,7 @@ class Parakeet:
             choices = self._device.apply(self._choose, rows).tolist()
             for search, (token, score, duration) in zip(running, choices, strict=True):
                 self._advance(search, int(token), score, self._durations[int(duration)])
-        return [[word for word in one.words if word.text] for one in searches]
+        return [[word for word in one.words if word.text.strip(".,?!")] for one in searches]
 
     def likelihoods(self, stretch: Decode, texts: Sequence[str]) -> list[float]:
         frames = stretch.rows[int(stretch.place.frame) - stretch.first :]

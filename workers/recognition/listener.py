@@ -20,12 +20,13 @@ from workers.recognition.sentence import MARKS, Sentence
 from workers.streaming.bias import Bias
 from workers.streaming.model import WINDOW_FRAMES, Encode
 from workers.streaming.tape import LEAD_FRAMES, PAUSE_FRAMES, TAIL_FRAMES, Detector, Tape
+from workers.streaming.vocabulary import STOPS
 from workers.streaming.work import SlotPool
 
 _LEAST_FRAMES, _LEAST_SPEECH_FRAMES = 8, 4
 _ROLL_FRAMES = 250  # A window this long moves on, and keeps some committed speech as context.
 _LEAST_KEPT_FRAMES, _MOST_KEPT_FRAMES = 40, 70
-_UNHEARD_FRAMES, _WORDLESS_FRAMES = 22, 50
+_SKIPPED_FRAMES, _UNHEARD_FRAMES, _WORDLESS_FRAMES = 7, 22, 50
 _SURE_SPEECH_FRAMES, _NOISE_SCORE = 25, -0.15
 
 
@@ -104,8 +105,7 @@ class Listener:
     def end_step(self, words: list[Word]) -> None:
         tape, end = self._tape, self._end
         settled = end if self._whole else end - self._pace.context
-        if self._is_noise(words):
-            words = []
+        words = [] if self._is_noise(words) else self._resumed(words)
         if gap := self._first_gap(words, settled):
             self._mend(words, *gap)
             return
@@ -142,6 +142,17 @@ class Listener:
             return False
         return sum(word.score for word in words) < _NOISE_SCORE * len({word.text for word in words}) ** 2
 
+    def _resumed(self, words: list[Word]) -> list[Word]:
+        """After a full stop Parakeet may take the utterance to be over. With no words to remember, it goes on."""
+        places = [self._place, *(word.after for word in words)]
+        for count, (place, end) in enumerate(zip(places, [*(word.start for word in words), self._end], strict=True)):
+            stopped = words[count - 1].text.endswith(STOPS) if count else not self._sentence.fixed
+            if stopped and place.state and len(self._tape.speech(int(place.frame), int(end))) >= _SKIPPED_FRAMES:
+                (others,) = self._model.decode([self._decoding()._replace(place=Place(place.frame))])
+                if len(others) > len(words) - count:
+                    return words[:count] + others
+        return words
+
     def _first_gap(self, words: Sequence[Word], settled: int) -> tuple[int, int, int] | None:
         """How many words come before the first long stretch that has none, and its start and end."""
         starts = [self._place.frame, *(word.after.frame for word in words)]
@@ -154,7 +165,14 @@ class Listener:
     def _mend(self, words: list[Word], count: int, start: int, end: int) -> None:
         """Parakeet can fall silent at a new voice or language. What it has left out gets a window of its own."""
         self._commit(self._cut_sentences(self._revised(words[:count])))
-        self._conclude(start if start > self._tape.first else max(start + 1, end - LEAD_FRAMES))
+        sentence = self._sentence
+        if start <= self._tape.first:  # It has had one.
+            self._conclude(max(start + 1, end - LEAD_FRAMES))
+        elif sentence.fixed and (sentence.bare or sentence.spell(0, sentence.committed).endswith(STOPS)):
+            self._conclude(start)
+        else:
+            self._move_window(start)
+            self._place, self._stepped = Place(start), start
 
     def _cut_sentences(self, words: list[Word]) -> list[Word]:
         """Make final those that have surely ended, and return the words after them."""
@@ -173,6 +191,7 @@ class Listener:
 
     def _end_sentence(self, frame: int) -> None:
         self._sentence.draft = []
+        self._reviser.note(self._sentence)
         self._captions.show(self._sentence, frame, final=True)
         self._sentence = Sentence(self.source, frame, self._model.bare)
 

@@ -16,7 +16,7 @@ class Pace:
 
 
 PACES: dict[PaceName, Pace] = {
-    "fast": Pace(step=3, hold=1, reach=6, doubt=0.3, margin=1.5),
-    "balanced": Pace(step=4, hold=2, reach=8, doubt=0.2, margin=1.5),
-    "careful": Pace(step=5, hold=6, reach=14, doubt=0.1, margin=1, context=36),
+    "fast": Pace(step=3, hold=2, reach=6, doubt=0.25, margin=1),
+    "balanced": Pace(step=4, hold=3, reach=8, doubt=0.15, margin=1),
+    "careful": Pace(step=5, hold=6, reach=14, doubt=0.1, margin=0.5, context=36),
 }

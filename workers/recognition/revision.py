@@ -36,23 +36,28 @@ class Reviser:
             revised[guess.start : guess.end] = _in_place_of(words[guess.start : guess.end], guess.text)
         return revised
 
+    def note(self, finished: Sentence) -> None:
+        if self.bias:
+            self.bias.note(finished.spell())
+
     def _terms(self, words: Sequence[Word], sentence: Sentence) -> Iterator[Guess]:
         if self.bias:
-            before = sentence.fixed[-_WORDS_BEFORE:]
-            for guess in self.bias.guesses([word.text for word in [*before, *words]], len(before)):
-                yield guess._replace(start=guess.start - len(before), end=guess.end - len(before))
+            heard = [*sentence.fixed[-_WORDS_BEFORE:], *words]
+            first = len(heard) - len(words)
+            for guess in self.bias.guesses([word.text for word in heard], first, [word.score for word in heard]):
+                yield guess._replace(start=guess.start - first, end=guess.end - first)
 
     def _shown(self, words: Sequence[Word], shown: Sequence[Word]) -> Iterator[Guess]:
-        """The more words a change would erase, the surer of it the model must be. Punctuation changes freely."""
+        """The more words a change would erase, the surer of it the model must be. Marks and the last word are free."""
         own = [word for word in words if shown and word.start + word.end < 2 * shown[-1].end]
         changes = SequenceMatcher(None, list(map(plain, shown)), list(map(plain, own)), autojunk=False).get_opcodes()
         for change, first, last, start, end in changes:
             if change in ("insert", "delete"):  # It needs a neighbour to stand in for.
                 first, last, start, end = (first - 1, last, start - 1, end) if start else (first, last + 1, 0, end + 1)
-            if change != "equal" and last <= len(shown) and end <= len(own):
+            if change != "equal" and first + 1 < len(shown) >= last and end <= len(own):
                 text = self._gap.join(word.text for word in shown[first:last]).rstrip(MARKS)
                 marks = own[end - 1].text.removeprefix(own[end - 1].text.rstrip(MARKS))
-                yield Guess(start, end, text + marks, self._pace.margin * (len(shown) - first))
+                yield Guess(start, end, text + marks, self._pace.margin * (len(shown) - first - 1))
 
     def _lead(self, decoded: Decode, words: Sequence[Word], guess: Guess) -> float:
         """The guess's log probability less that of the model's own words, each with the word that follows."""
