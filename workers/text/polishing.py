@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from protocol.events import Segment
+from protocol.events import MOST_SEGMENT_CHARACTERS, Segment
 from protocol.languages import word_gap
-from protocol.messages import MOST_TYPED_CHARACTERS
 from protocol.terms import Term
 from workers.text.forms import written_forms
 from workers.text.rewriting import Editor, Edits, Rewriting
@@ -36,7 +35,7 @@ class Polisher:
                 parts = rewriting.update(editor, *parts, final=segment.final)
             if not segment.final:
                 self._unfinished[language] = segment.segment, rewritings
-        if max(map(len, parts)) > MOST_TYPED_CHARACTERS:  # Terms have made it too long for the protocol.
+        if max(map(len, parts)) > MOST_SEGMENT_CHARACTERS:  # Terms have made it too long for the protocol.
             parts = segment.committed, segment.draft
         return segment.model_copy(update={"committed": parts[0], "draft": parts[1], "times": []})
 

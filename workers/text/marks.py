@@ -1,0 +1,124 @@
+"""Chooses the mark before a word, and the word's case, from the pause there and from a language model."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from workers.terms.lexicon import ORDINARY, zipf
+from workers.text.forms import written_forms
+from workers.text.rules import rules_for
+
+LONG_PAUSE_SECONDS = 1.5
+STOPS = (".", "?")
+# The log odds that a pause of each length adds to a stop and to a comma.
+_PAUSES, _STOP_ODDS, _COMMA_ODDS = (0.1, 0.25, 0.5, 0.9, 1.3), (-3, -0.5, 1.5, 3, 6), (-0.5, 0.5, 1, 1.5, 2)
+_NAME_ODDS = -1.0  # A misheard word looks like a name.
+_PLAIN_STOP_SECONDS, _PLAIN_COMMA_SECONDS, _PLAIN_LEAST_WORDS = 0.6, 0.35, 3  # With no model.
+_USUAL_WORDS, _ODDS_A_WORD = 35, 0.3  # Past this length, a sentence's end grows ever likelier.
+_MOST_CONTEXT, _KEPT_CONTEXT = 400, 150  # In characters. It moves on in hops, since a move is read afresh.
+_LONGEST_WORD, _LONGEST_ACRONYM, _FORMULA_WORDS = 30, 5, 6
+
+
+class Scorer(Protocol):
+    def likelihoods(self, text: str, continuations: Sequence[str]) -> list[float]: ...
+
+
+class Choice(NamedTuple):
+    mark: str  # After the word before.
+    word: str
+
+
+def written(choices: Sequence[Choice]) -> str:
+    return "".join(f"{mark} {word}" for mark, word in choices)
+
+
+def capitalised(word: str) -> str:
+    return word[:1].upper() + word[1:] if word.islower() else word
+
+
+class Chooser:
+    def __init__(self, language: str) -> None:
+        self._language, self._rules = language, rules_for(language).sentences
+        self._earlier = ""  # The sentences before this one.
+        self._skipped = 0  # How much of the text so far is too old to be context.
+        self.scorer: Scorer | None = None
+
+    def remember(self, sentence: str) -> None:
+        self._earlier, self._skipped = f"{self._earlier} {sentence}"[self._skipped :], 0
+
+    def opening(self, words: Sequence[str]) -> Choice:
+        """A formula's first letter keeps its case."""
+        is_variable = len(words[0]) == 1 and self._place_in_form([], words)[0]
+        return Choice("", words[0] if is_variable else capitalised(words[0]))
+
+    def closing(self, sentence: Sequence[Choice]) -> str:
+        if not sentence[-1].word[-1].isalnum():
+            return ""
+        if not self.scorer:
+            return STOPS[0]
+        return STOPS[int(np.argmax(self.scorer.likelihoods(self._context(sentence), STOPS)))]
+
+    def choose(self, sentence: Sequence[Choice], words: Sequence[str], pause: float | None) -> Choice:
+        """For the first of the words. With no word times there is no pause to go by."""
+        word, last = words[0], sentence[-1].word
+        is_in_form, continues_form = self._place_in_form(sentence, words)
+        if continues_form:
+            return Choice("", word)
+        cases = [word] if is_in_form else self._cases(word)
+        if not last[-1].isalnum():
+            return Choice("", cases[0])
+        if self.scorer:
+            options = [
+                *(Choice(stop, self.opening(words).word) for stop in STOPS),
+                *(Choice(mark, case) for mark in (",", "") for case in cases),
+            ]
+            odds = self._likelihoods(self.scorer, sentence, options, words[1:2])
+            odds += [self._prior(option, cases[0], len(sentence), pause) for option in options]
+            return options[int(odds.argmax())]
+        if pause is None or last.lower() in self._rules.never_last or len(sentence) < _PLAIN_LEAST_WORDS:
+            return Choice("", cases[0])
+        if pause >= (_PLAIN_STOP_SECONDS if len(sentence) < _USUAL_WORDS else _PLAIN_COMMA_SECONDS):
+            return Choice(STOPS[0], self.opening(words).word)
+        return Choice("," if pause >= _PLAIN_COMMA_SECONDS else "", cases[0])
+
+    def _likelihoods(
+        self, scorer: Scorer, sentence: Sequence[Choice], options: Sequence[Choice], following: Sequence[str]
+    ) -> np.ndarray:
+        """Each option is judged with the word after it, in whichever case suits that."""
+        endings = [f" {case[:_LONGEST_WORD]}" for word in following for case in self._cases(word)[:2]] or [""]
+        texts = [f"{mark} {word[:_LONGEST_WORD]}{ending}" for (mark, word), ending in product(options, endings)]
+        scores = np.reshape(scorer.likelihoods(self._context(sentence), texts), (len(options), -1))
+        return np.asarray(np.logaddexp.reduce(scores, axis=1))
+
+    @staticmethod
+    def _prior(option: Choice, usual_case: str, length: int, pause: float | None) -> float:
+        is_stop = option.mark in STOPS
+        odds = _ODDS_A_WORD * max(0, length - _USUAL_WORDS) if is_stop else _NAME_ODDS * (option.word != usual_case)
+        if option.mark and pause is not None:
+            odds += float(np.interp(pause, _PAUSES, _STOP_ODDS if is_stop else _COMMA_ODDS))
+        return odds
+
+    def _cases(self, word: str) -> list[str]:
+        """The usual one first."""
+        if word in self._rules.capitals:
+            return [capitalised(word)]
+        if not word.islower() or len(word) == 1:
+            return [word]
+        is_acronym = len(word) <= _LONGEST_ACRONYM and word.isalpha() and zipf(word, self._language) < ORDINARY
+        return [word, capitalised(word), *([word.upper()] if is_acronym else [])]
+
+    def _place_in_form(self, sentence: Sequence[Choice], words: Sequence[str]) -> tuple[bool, bool]:
+        """Whether the first of the words is part of a number or a formula, and whether the word before it is too."""
+        before = written(sentence[-_FORMULA_WORDS:])
+        edits = written_forms(self._language).edits(f"{before} {' '.join(words)}", 0, None).edits
+        around = [edit for edit in edits if edit.start <= len(before) + 1 < edit.end]
+        return bool(around), any(edit.start < len(before) for edit in around)
+
+    def _context(self, sentence: Sequence[Choice]) -> str:
+        text = self._earlier + written(sentence)
+        if not 0 < len(text) - self._skipped <= _MOST_CONTEXT:
+            earliest = max(0, len(text) - _KEPT_CONTEXT)
+            self._skipped = max(earliest, text.find(" ", earliest))
+        return text[self._skipped :].lstrip()
