@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 _LECTURES = 32
 _STREAMS_A_LECTURE = 2  # From the spoken language, and from a pivot.
-_DRAFT_SECONDS = 0.3
+_DRAFT_SECONDS = 0.5
 
 
 def load_mt_engine(name: str, settings: Settings) -> MtEngine:

@@ -33,6 +33,10 @@ class Decode(NamedTuple):
     beam: int
 
     @property
+    def beginning(self) -> Tokens:
+        return self.reading.start + self.prefix
+
+    @property
     def most_tokens(self) -> int:
         return min(_MOST_TOKENS, max(3 * len(self.reading.source), len(self.prefix)) + 10)
 
@@ -50,7 +54,7 @@ Task = Generator[Decode | Score, Any, Result]
 class Model:
     def __init__(self, folder: Path, device: str = "cpu", *, batches: int = 1, threads: int = 1) -> None:
         self.card = Card.model_validate_json((folder / "card.json").read_bytes())
-        self.pieces = Pieces(folder)
+        self.pieces, self.device = Pieces(folder), device
         self._translator = ctranslate2.Translator(str(folder), device, inter_threads=batches, intra_threads=threads)
 
     def rehearse(self) -> None:
@@ -103,21 +107,29 @@ class Model:
         return [answers.get(id(one)) for one in requests]
 
     def _decode_batch(self, batch: Sequence[Decode]) -> list[Tokens | None]:
-        # A batch walks through its prefixes token by token. Asked for alternatives, CTranslate2 instead reads each
-        # prefix in one pass, but goes on one sentence at a time. For a few drafts, that is several times as fast.
-        are_few = _STEPS_AFTER_PREFIX * (len(batch) - 1) < max(len(one.prefix) for one in batch)
-        prefixes = [one.reading.start + one.prefix for one in batch]
+        """A batch walks through its prefixes token by token. For a few drafts, one pass over each is much faster."""
+        are_few = _STEPS_AFTER_PREFIX * len(batch) < max(len(one.prefix) for one in batch)
+        in_one_pass = are_few and self.card.prefix_in_one_pass
+        written = self._write(batch, in_one_pass=in_one_pass)
+        answers: list[Tokens | None] = []
+        for one, tokens in zip(batch, written, strict=True):
+            if tokens[: len(one.beginning)] != one.beginning:
+                (tokens,) = self._write([one], in_one_pass=False)
+            has_ended = tokens[-1:] == [END] and len(tokens) <= one.most_tokens
+            answers.append(tokens[len(one.beginning) : -1] if has_ended else None)
+        return answers
+
+    def _write(self, batch: Sequence[Decode], *, in_one_pass: bool) -> list[Tokens]:
+        # Asked for alternatives, CTranslate2 reads a prefix in one pass, but may not end right after it. So the last
+        # token is left for the model to write again, which it mostly does.
         results = self._translator.translate_batch(
             [one.reading.source for one in batch],
-            prefixes,
+            [one.beginning[:-1] if in_one_pass else one.beginning for one in batch],
             beam_size=batch[0].beam,
-            return_alternatives=are_few and self.card.prefix_in_one_pass,
+            return_alternatives=in_one_pass,
             min_decoding_length=0,
             max_decoding_length=max(one.most_tokens for one in batch),
             disable_unk=True,
             return_end_token=True,
         )
-        return [
-            tokens[len(prefix) : -1] if tokens[-1:] == [END] and len(tokens) <= one.most_tokens else None
-            for one, prefix, tokens in zip(batch, prefixes, (one.hypotheses[0] for one in results), strict=True)
-        ]
+        return [result.hypotheses[0] for result in results]

@@ -21,12 +21,12 @@ _SHORTEST_SHARE = 0.4  # Of the source's tokens. A shorter translation of a long
 
 @dataclass(frozen=True)
 class Policy:
-    beam: int = 2  # For complete sentences. Drafts are decoded greedily.
-    hidden_words: int = 2  # A draft's last words guess at what has not been said yet.
+    beam: int = 2  # For drafts too, as their words mostly stay.
+    hidden_words: int = 3  # A draft's last words guess at what has not been said yet.
     # A shown word stays unless the model, having read more, gives a token of it a log probability below this.
     draft_doubt: float = -6
     final_doubt: float = -4
-    open_words: int = 10  # How many stay uncommitted, besides those for the source's draft.
+    open_words: int = 14  # How many stay uncommitted, besides those for the source's draft.
 
 
 class Sentence:
@@ -48,9 +48,9 @@ class Sentence:
         self.committed = max(self.committed, int(share * len(self.words)) - self._policy.open_words)
 
     def _draft(self, text: str, glossary: Glossary) -> Task[None]:
-        if len(self._model.pieces.source(text)) <= self._policy.hidden_words:
+        if len(group(self._model.pieces.source(text), frozenset())) <= self._policy.hidden_words:
             return
-        words = yield from self._guarded(text, self._spans(text, glossary), 1, self._policy.draft_doubt)
+        words = yield from self._guarded(text, self._spans(text, glossary), self._policy.draft_doubt)
         if words is not None:
             kept = alike(words, self.words)
             self.words = words[: max(kept, self.committed, len(words) - self._policy.hidden_words)]
@@ -58,7 +58,7 @@ class Sentence:
     def _finish(self, text: str, glossary: Glossary) -> Task[None]:
         spans, words = self._spans(text, glossary), None
         if _LETTER.search(replace_spans(text, [(span, "") for span in spans])):
-            words = yield from self._guarded(text, spans, self._policy.beam, self._policy.final_doubt)
+            words = yield from self._guarded(text, spans, self._policy.final_doubt)
             if words is None and (parts := halves(text)):
                 words = yield from self._in_parts(parts, glossary)
         if words is None:  # Better the lecturer's own words than a loop or nothing.
@@ -83,12 +83,12 @@ class Sentence:
     def _spans(self, text: str, glossary: Glossary) -> list[Span]:
         return find_spans(text, self._source, self._target, glossary, self._model.pieces.knows)
 
-    def _guarded(self, text: str, spans: Sequence[Span], beam: int, doubt: float) -> Task[list[Word] | None]:
+    def _guarded(self, text: str, spans: Sequence[Span], doubt: float) -> Task[list[Word] | None]:
         """None if the model loops or stops short."""
         while True:
             reading = self._model.reading(self._guard.rewrite(text, spans), self._source, self._target)
             kept = yield from self._believed(reading, doubt)
-            tokens = yield Decode(reading, tokens_of(kept), beam)
+            tokens = yield Decode(reading, tokens_of(kept), self._policy.beam)
             if tokens is None:
                 return None
             words = self._joined(kept, tokens)
