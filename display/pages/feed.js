@@ -1,6 +1,8 @@
 import { Connection } from "./connection.js";
 
 const GRACE_SECONDS = 1.5; // A drop that mends sooner is not worth a sign.
+const FULL_BATCH = 500; // As in channel.py. More of the past follows such a one, and is best shown with it.
+const GATHER_SECONDS = 0.3;
 
 /** A lecture's events in one language, each once, across lost connections and past the end. */
 export class Feed {
@@ -11,6 +13,8 @@ export class Feed {
   #connection;
   #handlers;
   #graceTimer = null;
+  #gathered = [];
+  #gatherTimer;
 
   /** `handlers` has `onEvents(events)`, and may have `onRefusal(cause)` and `onLostChange()`. */
   constructor(handlers, wishes = {}) {
@@ -31,11 +35,13 @@ export class Feed {
     this.#code = code;
     this.language = language;
     this.#cursor = 0;
+    this.#takeGathered();
     this.#connection.open();
   }
 
   close() {
     this.language = null;
+    this.#takeGathered();
     this.#connection.close();
     this.#setLost(false);
   }
@@ -43,11 +49,20 @@ export class Feed {
   #receive(message) {
     if (Array.isArray(message)) {
       this.#cursor = message.at(-1).cursor;
-      this.#handlers.onEvents(message.map(({ event }) => event));
+      this.#gathered.push(...message.map(({ event }) => event));
+      const deliver = () => this.#handlers.onEvents(this.#takeGathered());
+      if (message.length < FULL_BATCH) deliver();
+      else this.#gatherTimer ??= setTimeout(deliver, GATHER_SECONDS * 1000);
     } else if (message.type === "error") {
       this.#connection.close();
       this.#handlers.onRefusal?.(message.cause);
     }
+  }
+
+  #takeGathered() {
+    clearTimeout(this.#gatherTimer);
+    this.#gatherTimer = null;
+    return this.#gathered.splice(0);
   }
 
   #setLost(lost) {

@@ -57,10 +57,10 @@ export class Reading {
 
   #onEvents(events) {
     const before = this.language;
-    const status = events.find(({ type }) => type === "status");
+    const status = events.findLast(({ type }) => type === "status");
     if (status?.removed) return this.#leave("removed");
     if (status) this.#onStatus(status);
-    if (this.language === before) this.#handlers.onEvents(events.filter((event) => event !== status));
+    if (this.language === before) this.#handlers.onEvents(events.filter(({ type }) => type !== "status"));
     if (status) this.#handlers.onState();
   }
 

@@ -14,6 +14,7 @@ export class Rows {
   #blocks;
   #rows = new Map(); // For each block, its rows.
   #stale = new Set();
+  #fresh = 0; // Rows that went stale since the last frame. They get the next one to themselves.
   #frame = null;
 
   /** `fill(row, number)` draws a row, anew or again. */
@@ -27,6 +28,7 @@ export class Rows {
 
   redraw(numbers) {
     for (const number of numbers) this.#stale.add(number);
+    this.#fresh += numbers.length;
     if (this.#stale.size) this.#frame ??= requestAnimationFrame(() => this.#drawSome());
   }
 
@@ -71,7 +73,8 @@ export class Rows {
   #drawSome() {
     this.#frame = null;
     const reading = this.#follower.following ? null : this.at(0.5);
-    const most = this.#rows.size ? ROWS_A_FRAME : ROWS_A_SCREEN;
+    const most = this.#rows.size ? Math.min(this.#fresh || Infinity, ROWS_A_FRAME) : ROWS_A_SCREEN;
+    this.#fresh = 0;
     this.steadily(() => this.#drawNear(reading ? Number(reading.dataset.segment) : 2 ** 31, most));
     this.redraw([]);
   }

@@ -8,6 +8,7 @@ from websockets.asyncio.client import connect
 
 from clients.viewer import watch
 from display.audience import Audience
+from display.channel import Taste
 from protocol.dialling import websocket_url
 from protocol.errors import SimulectError
 from protocol.events import Status
@@ -126,7 +127,7 @@ async def test_a_removed_lecture_is_dropped_for_those_present_and_those_to_come(
         lecture.remove()
         assert [entry["event"]["removed"] for entry in await present.next()] == [True]
         await until(lambda: channel.removed)
-        assert channel.after(0, slides=True) == await service.hub.log.read(lecture.code, "de")
+        assert ["removed" in one for one in channel.messages(0, Taste(True, False, ""))] == [True]
     assert await rest(await service.viewer(lecture.code, "de")) == ["ended"]
     with pytest.raises(SimulectError, match="no longer kept"):
         await watch(f"{service.url}/join/{lecture.code}", "de", print)
