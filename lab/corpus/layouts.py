@@ -120,9 +120,9 @@ def _covost_rows(table: Path, source: str) -> Iterator[Listed | Fault]:
     clips = next((one for one in places if one.is_dir()), table.parent)
     reader = csv.reader(io.StringIO(read_text(table)), delimiter="\t", quoting=csv.QUOTE_NONE, escapechar="\\")
     try:
-        header = [name.strip() for name in next(reader, [])]
+        header = [name.strip().lower() for name in next(reader, [])]
         if missing := [name for name in ("path", "sentence", "translation") if name not in header]:
-            raise SimulectError(f"{Place(table, 1)}: the column {missing[0]} is missing. Part the columns with tabs.")
+            raise SimulectError(f"{Place(table, 1)}: the column {missing[0]} is missing. Use tabs, and no quotes.")
         for cells in filter(lambda cells: "".join(cells).strip(), reader):
             place, row = Place(table, reader.line_num), dict(zip(header, cells, strict=False))
             if len(cells) != len(header):

@@ -1,6 +1,8 @@
 """Filled sheets, read back. Rows may be sorted, columns moved and files renamed: each row's id says whose it is."""
 
+import math
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -67,9 +69,16 @@ def read_answers(folder: Path, files: Sequence[Path] = ()) -> tuple[Key, list[Ju
     return key, judgements
 
 
+def read_number(cell: str) -> float:
+    """With a decimal point or comma. NaN for all else, and for a mark before three digits, which may part thousands."""
+    text = unicodedata.normalize("NFKC", cell)
+    clear = re.fullmatch(r"-?\d{1,9}([.,](\d{1,2}|\d{4,}))?([eE][+-]?\d\d?)?", text)
+    return float(text.replace(",", ".")) if clear else math.nan
+
+
 def _value(answer: str, kind: Kind, place: str) -> float:
-    if kind == "ratings" and (rating := re.fullmatch(r"([1-5])([.,]0*)?", answer)):
-        return float(rating[1])
-    if kind == "pairs" and answer.lower() in _FIRST_WINS:
-        return _FIRST_WINS[answer.lower()]
+    if kind == "ratings" and read_number(answer) in (1, 2, 3, 4, 5):
+        return read_number(answer)
+    if kind == "pairs" and (side := unicodedata.normalize("NFKC", answer).lower()) in _FIRST_WINS:
+        return _FIRST_WINS[side]
     raise SimulectError(f"{place}: {answer[:20]!r} is no answer. Write one of {', '.join(ANSWERS[kind])}, or nothing.")

@@ -1,7 +1,6 @@
 """The system's score on a human scale: the test score of a person who would beat it half of the time."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,13 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import linregress, t
 
-from lab.evaluation.answers import read_answers, read_table
+from lab.evaluation.answers import read_answers, read_number, read_table
 from lab.evaluation.judgements import sentence_means
 from lab.report import Row
 from protocol.errors import SimulectError
 
 Floats = NDArray[np.float64]
 _FEWEST_PEOPLE = 3
+_TOTALS = {"total", "totals", "grand total", "sum", "mean", "average", "summe", "gesamt", "mittelwert"}
 
 
 @dataclass(frozen=True)
@@ -146,18 +146,19 @@ def _people(file: Path, *columns: str) -> dict[str, tuple[str, dict[str, str]]]:
     for place, row in read_table(file, "person", "score", *columns):
         if not (name := row["person"].casefold()) or name in people:
             raise SimulectError(f"{place}: the person has no name, or is listed twice. Give each one row.")
+        if name.rstrip(":") in _TOTALS:
+            raise SimulectError(f"{place} sums up other rows, and would count as a person. Take it out.")
         people[name] = place, row
     return people
 
 
 def _score(text: str, place: str) -> float:
-    """Tests have scores such as 6.5 or 6,5. A mark before three digits could also part thousands."""
-    if not re.fullmatch(r"-?\d{1,9}([.,](\d{1,2}|\d{4,}))?", text):
+    if math.isnan(score := read_number(text)):
         raise SimulectError(f"{place}: the score {text[:20]!r} is not clearly a number. Write it like 1050 or 6.5.")
-    return float(text.replace(",", "."))
+    return score
 
 
-def _count(text: str, place: str) -> int:
-    if not (count := re.fullmatch(r"(\d{1,9})([.,]00?)?", text)):
+def _count(text: str, place: str) -> float:
+    if not (count := read_number(text)).is_integer() or count < 0:
         raise SimulectError(f"{place}: {text[:20]!r} is no count. Write a whole number, or 0.")
-    return int(count[1])
+    return count

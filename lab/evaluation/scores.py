@@ -39,8 +39,8 @@ def line_up(
 ) -> Passage:
     """Resegmentation follows the first reference. `times` are those of its lines that have text."""
     first = references[0]
-    if hypothesis.lined_up and len(hypothesis.lines) == len(first):
-        return Passage(hypothesis.lines, references)
+    if same := hypothesis.as_lines(len(first)):
+        return Passage(same, references)
     references = [[line for line, lead in zip(lines, first, strict=True) if lead] for lines in references]
     if hypothesis.lined_up and len(filled := list(filter(None, hypothesis.lines))) == len(references[0]):
         return Passage(filled, references)

@@ -53,8 +53,8 @@ def read_study(files: Sequence[Path], source: Path, reference: Path | None, lang
     systems = {}
     for name, file in zip(system_names(files), files, strict=True):
         hypothesis = read_hypothesis(file, language)
-        if hypothesis.lined_up and len(hypothesis.lines) == len(texts[0]):
-            systems[name] = [hypothesis.lines[number] for number in spoken]
+        if same := hypothesis.as_lines(len(texts[0])):
+            systems[name] = [same[number] for number in spoken]
         elif reference:
             systems[name] = line_up(hypothesis, [[texts[1][number] for number in spoken]], language).lines
         else:

@@ -32,6 +32,10 @@ class Hypothesis:
     lined_up: bool = False  # Whether its lines may be the reference's.
     screen: Screen | None = None  # If its words have times.
 
+    def as_lines(self, count: int) -> list[str] | None:
+        """Its lines, if it has that many. A system may have written nothing for the last ones."""
+        return lines if self.lined_up and len(lines := trimmed(self.lines, count)) == count else None
+
 
 def read_cues(path: Path) -> list[str]:
     """The subtitles' texts, without markup."""
@@ -53,15 +57,16 @@ def read_cues(path: Path) -> list[str]:
 
 
 def read_sentences(path: Path) -> list[str]:
-    """Empty lines keep their places, but for those at the end."""
-    lines = read_cues(path) if path.suffix.lower() in SUBTITLES else [line.strip() for line in read_lines(path)]
-    while lines and not lines[-1]:
-        lines.pop()
-    return lines
+    return read_cues(path) if path.suffix.lower() in SUBTITLES else [line.strip() for line in read_lines(path)]
+
+
+def trimmed(lines: list[str], least: int = 0) -> list[str]:
+    """Without the empty lines at the end, as far as there are more than `least` lines."""
+    return lines[: max([least, *(number for number, line in enumerate(lines, 1) if line)])]
 
 
 def read_references(paths: Sequence[Path]) -> list[list[str]]:
-    references = [read_sentences(path) for path in paths]
+    references = [trimmed(read_sentences(path)) for path in paths]
     for path, lines in zip(paths, references, strict=True):
         if not any(re.search(r"\w", line) for line in lines):
             raise SimulectError(f"{path} has no words. Give a reference with a line for each segment.")

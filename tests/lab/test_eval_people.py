@@ -159,6 +159,9 @@ def test_the_human_scale_comes_from_counts_or_from_sheets(tmp_path):
     for sheet in make_sheets(tmp_path, {"system": "machine", "ada": "2", "bo": "6", "cy": "10"}, "--kind", "people"):
         fill(sheet, better)
     assert command("human-scale", people, "--sheets", tmp_path / "study", "--json")["score"] == 800
-    people.write_text(people.read_text().replace("900", "1.050"))
+    people.write_text(people.read_text() + "Total;2100;18;12;30\n")
+    with pytest.raises(SimulectError, match="row 7 sums up other rows"):
+        command("human-scale", people)
+    people.write_text(people.read_text().replace("Total", "Di").replace("900", "1.050"))
     with pytest.raises(SimulectError, match=r"row 6: the score '1.050' is not clearly a number"):
         command("human-scale", people)

@@ -43,7 +43,10 @@ def event(segment, text, at, lang="en"):
 
 @pytest.mark.parametrize("count", [1, 2])
 def test_scores_equal_the_standard_libraries(file, count):
-    lines, references = [*spoil(LINES[:7], 0.3), "", *spoil(LINES[8:], 0.3)], [LINES, spoil(LINES, 0.2, 1)][:count]
+    lines, references = (
+        [*spoil(LINES[:7], 0.3), "", *spoil(LINES[8:-1], 0.3), ""],
+        [LINES, spoil(LINES, 0.2, 1)][:count],
+    )
     options = [part for n, one in enumerate(references) for part in ("--reference", file(f"ref{n}.txt", one))]
     found = command("score", file("hyp.txt", lines), *options)
     bleu, tokens = sacrebleu.BLEU(), lambda line: Tokenizer13a()(line).split()
