@@ -1,12 +1,8 @@
-"""Gives a term that was put into a translation the ending that its place asks for: "stetig" to "stetige"."""
+"""The endings that a term may take in a translation: "stetig" to "stetige"."""
 
 from collections.abc import Sequence
 
 import regex
-
-from workers.mt.model import Reading, Score, Task
-from workers.mt.pieces import Encode
-from workers.mt.words import Word, spell
 
 _ENDINGS = {"de": "e en er es em", "en": "s es", "es": "s es", "fr": "s e es", "nl": "e en s", "pt": "s es"}
 _GERMAN_PLURALS = {
@@ -23,21 +19,19 @@ def plural(term: str, language: str) -> str:
     return term
 
 
-def inflect(
-    words: list[Word], first: int, terms: Sequence[str], language: str, reading: Reading, encode: Encode
-) -> Task[list[Word]]:
-    """The model chooses among the forms, having read the sentence as it was said. Words before `first` stay."""
-    # The model chooses badly among the endings of a German noun that it does not know.
-    bare = [word for term in terms if (word := term.split()[-1]).islower() or language != "de"]
-    if not bare or language not in _ENDINGS:
-        return words
-    last_words = regex.compile(r"(?<!\w)\L<words>(?=\W*$)", words=bare)
-    for index in range(first, len(words)):
-        if found := last_words.search(text := words[index].text):
-            endings = ["", *_ENDINGS[language].split()]
-            forms = [text[: found.end()] + ending + text[found.end() :] for ending in endings]
-            before, after = spell(words[:index]), spell(words[index + 1 : index + 3])
-            scores = yield Score(reading, [encode((before + form + after).strip()) for form in forms])
-            best = max(zip(map(sum, scores), forms, strict=True))[1]
-            words = [*words[:index], Word(best, words[index].tokens), *words[index + 1 :]]
-    return words
+def forms(word: str, terms: Sequence[str], language: str, *, is_first: bool) -> list[str]:
+    """What a word that holds one of the terms might be instead. Empty for any other word."""
+    # A model chooses badly among the endings of a German noun that it does not know.
+    terms = [last for term in terms if (last := term.split()[-1]).islower() or language != "de"]
+    if not terms or language not in _ENDINGS:
+        return []
+    endings = _ENDINGS[language].split()
+    if found := regex.search(r"(?<!\w)\L<terms>(?=\W*$)", word, terms=terms):
+        return [word[: found.end()] + ending + word[found.end() :] for ending in ["", *endings]]
+    # The model takes an adjective that it does not know for part of a noun: "Stetig-Funktion".
+    if language == "de" and (
+        glued := regex.fullmatch(r"(?i)(\W*)(\L<terms>)(?![hk]eit|ste|ere)-?(\p{L})(\p{L}{3}.*)", word, terms=terms)
+    ):
+        adjective = glued[2].capitalize() if is_first else glued[2].lower()
+        return [f"{glued[1]}{adjective}{ending} {glued[3].upper()}{glued[4]}" for ending in endings]
+    return []

@@ -7,7 +7,7 @@ import regex
 
 from protocol.languages import word_gap
 from workers.mt.cuts import halves
-from workers.mt.endings import inflect
+from workers.mt.endings import forms
 from workers.mt.glossary import Glossary
 from workers.mt.guard import Guard, Means, place_of, replace_spans
 from workers.mt.model import Decode, Model, Reading, Score, Task
@@ -97,9 +97,17 @@ class Sentence:
             if not self._guard.insist(self._guard.missing(spell(words), spans)):
                 break
         if terms := [span.wanted for span in spans if span.kind == "term" and self._guard.means(span) > Means.PLAIN]:
-            plain = self._model.reading(text, self._source, self._target)
-            words = yield from inflect(words, len(kept), terms, self._target, plain, self._model.pieces.target)
+            yield from self._inflect(words, len(kept), terms, text)
         return words
+
+    def _inflect(self, words: list[Word], first: int, terms: Sequence[str], text: str) -> Task[None]:
+        """The model chooses each term's ending, having read the sentence as it was said."""
+        reading, encode = self._model.reading(text, self._source, self._target), self._model.pieces.target
+        for index in range(first, len(words)):
+            if choices := forms(words[index].text, terms, self._target, is_first=not index):
+                before, after = spell(words[:index]), spell(words[index + 1 : index + 3])
+                scores = yield Score(reading, [encode((before + form + after).strip()) for form in choices])
+                words[index] = Word(max(zip(map(sum, scores), choices, strict=True))[1], words[index].tokens)
 
     def _believed(self, reading: Reading, doubt: float) -> Task[list[Word]]:
         """The shown words up to the first that the model no longer believes in."""
