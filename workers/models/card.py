@@ -24,7 +24,7 @@ def stated_languages(checkpoint: Checkpoint) -> list[str]:
             raise SimulectError(f"The metadata at the head of {card} is damaged. Mend or delete it.") from None
     tags = stated if isinstance(stated, list) else [] if stated is None else [stated]
     codes = (parse_language("no" if tag is False else str(tag)) for tag in tags)  # YAML reads Norwegian as false.
-    return list(dict.fromkeys(code for code in codes if re.fullmatch("[a-z]{2,3}", code)))
+    return list(dict.fromkeys(code for code in codes if re.fullmatch("[a-z]{2,3}", code) and code != "mul"))
 
 
 def ctc_letters(checkpoint: Checkpoint) -> list[str]:

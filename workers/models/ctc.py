@@ -18,7 +18,7 @@ from workers.streaming.model import FRAME_SAMPLES, WINDOW_FRAMES, Encode
 
 
 class Ctc:
-    bare = True
+    bare, overconfidence = True, 5.0
 
     def __init__(
         self,

@@ -14,7 +14,7 @@ from workers.compute.batch import Group, Span
 from workers.compute.weights import Weights
 from workers.models.conformer import Conformer, frame_rows
 from workers.models.predictor import Memory, Predictor
-from workers.recognition.model import LONGEST_WORD_FRAMES, LONGEST_WORD_LETTERS, Decode, Place, Rows, Word
+from workers.recognition.model import LONGEST_WORD_FRAMES, LONGEST_WORD_LETTERS, MARKS, Decode, Place, Rows, Word
 from workers.streaming.model import FRAME_SAMPLES, WINDOW_FRAMES, Encode
 
 # Parakeet cannot be told the language, and on a short window it may take one for another.
@@ -60,7 +60,7 @@ class _Search:
 
 
 class Parakeet:
-    bare = False
+    bare, overconfidence = False, 1.0
 
     def __init__(
         self, weights: Weights, config: Mapping[str, Any], tokenizer: Tokenizer, languages: Sequence[str]
@@ -93,7 +93,7 @@ class Parakeet:
             choices = self._device.apply(self._choose, rows).tolist()
             for search, (token, score, duration) in zip(running, choices, strict=True):
                 self._advance(search, int(token), score, self._durations[int(duration)])
-        return [[word for word in one.words if word.text.strip(".,?!")] for one in searches]
+        return [[word for word in one.words if word.text.strip(MARKS)] for one in searches]
 
     def likelihoods(self, stretch: Decode, texts: Sequence[str]) -> list[float]:
         frames = stretch.rows[int(stretch.place.frame) - stretch.first :]

@@ -4,6 +4,7 @@ Words come with their times, so a segment's end costs no encoding, and the windo
 Each step encodes the window's end again, and decodes all that follows the last committed word.
 """
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -13,10 +14,11 @@ from protocol.messages import Open, Results
 from protocol.pcm import WORKER_FORMAT
 from protocol.terms import Term
 from workers.recognition.captions import TimedCaptions
-from workers.recognition.model import Decode, Place, Recogniser, Rows, Word
+from workers.recognition.gaps import Gap, first_long_gap, is_noise, resumed
+from workers.recognition.model import MARKS, Decode, Place, Recogniser, Rows, Word
 from workers.recognition.pace import Pace
 from workers.recognition.revision import Reviser
-from workers.recognition.sentence import MARKS, Sentence
+from workers.recognition.sentence import Sentence
 from workers.streaming.bias import Bias
 from workers.streaming.model import WINDOW_FRAMES, Encode
 from workers.streaming.tape import LEAD_FRAMES, PAUSE_FRAMES, TAIL_FRAMES, Detector, Tape
@@ -25,9 +27,7 @@ from workers.streaming.work import SlotPool
 
 _LEAST_FRAMES, _LEAST_SPEECH_FRAMES = 8, 4
 _ROLL_FRAMES = 250  # A window this long moves on, and keeps some committed speech as context.
-_LEAST_KEPT_FRAMES, _MOST_KEPT_FRAMES = 40, 70
-_SKIPPED_FRAMES, _UNHEARD_FRAMES, _WORDLESS_FRAMES = 7, 22, 50
-_SURE_SPEECH_FRAMES, _NOISE_SCORE = 25, -0.15
+_KEPT_FRAMES = 70, 40  # At most and at least.
 
 
 class Listener:
@@ -94,7 +94,7 @@ class Listener:
         if self._end > encoded and (self._whole or not too_little):
             self._rows = self._rows[: max(0, len(self._rows) - self._pace.context)]
             return Encode(self._slot, self._slot, tape.samples(tape.first, self._end), len(self._rows))
-        if self._whole:
+        if self._whole:  # All of it has been encoded already.
             self.end_step(self._model.decode([self._decoding()])[0])
         return None
 
@@ -105,30 +105,36 @@ class Listener:
     def end_step(self, words: list[Word]) -> None:
         tape, end = self._tape, self._end
         settled = end if self._whole else end - self._pace.context
-        words = [] if self._is_noise(words) else self._resumed(words)
-        if gap := self._first_gap(words, settled):
-            self._mend(words, *gap)
+        words = resumed(self._model, self._decoding(), words, tape, after_stop=not self._sentence.fixed)
+        if not self._sentence.tokens and is_noise(words, tape, end):
+            words = []
+        if gap := first_long_gap(self._place, words, tape, settled):
+            self._mend(words, gap)
             return
         words = self._cut_sentences(self._revised(words))
         if self._whole:
             self._commit(words)
             self._conclude(end)
             return
-        # A word is complete only once the next has begun. Those after a likely end of the segment must wait for it.
+        self._grow(words, settled)
+        if end - tape.first >= _ROLL_FRAMES:
+            earliest, latest = (max(tape.first, int(self._place.frame) - kept) for kept in _KEPT_FRAMES)
+            self._move_window(tape.quietest(earliest, latest, reach=2))
+
+    def _grow(self, words: list[Word], settled: int) -> None:
+        """A word is complete only once the next has begun. Those after a likely end of the segment wait for it."""
         ending = self._sentence.first_end(words)
         count = sum(word.start < settled for word in words[1:ending])
         while count and words[count - 1].joined:
             count -= 1
         self._commit(words[:count])
-        if self._stepped == tape.end:
-            draft = words[count:ending]
-            if draft and not ending and (text := draft[-1].text.rstrip(MARKS)) and end == tape.end:
-                draft[-1] = draft[-1]._replace(text=text)
-            self._sentence.show(draft, end + (end < tape.end) * self._pace.reach, self._pace, ending=bool(ending))
-            self._captions.show(self._sentence, end, final=False)
-        if end - tape.first >= _ROLL_FRAMES:
-            frame = int(self._place.frame)
-            self._move_window(tape.quietest(frame - _MOST_KEPT_FRAMES, frame - _LEAST_KEPT_FRAMES, reach=2))
+        if self._stepped < self._tape.end:
+            return  # Audio is waiting.
+        draft, speaking = words[count:ending], self._end == self._tape.end
+        if draft and speaking and not ending and (text := draft[-1].text.rstrip(MARKS)):
+            draft[-1] = draft[-1]._replace(text=text)
+        self._sentence.show(draft, self._end if speaking else math.inf, self._pace, ending=bool(ending))
+        self._captions.show(self._sentence, self._end, final=False)
 
     def _decoding(self) -> Decode:
         return Decode(self._rows, self._tape.first, self._place, self.source)
@@ -136,34 +142,9 @@ class Listener:
     def _revised(self, words: Sequence[Word]) -> list[Word]:
         return self._reviser.revise(self._decoding(), words, self._sentence)
 
-    def _is_noise(self, words: Sequence[Word]) -> bool:
-        """True for the model's unsure guess at a short sound, such as a sneeze. The fewer words, the surer."""
-        if self._sentence.tokens or len(self._tape.speech(self._tape.first, self._end)) >= _SURE_SPEECH_FRAMES:
-            return False
-        return sum(word.score for word in words) < _NOISE_SCORE * len({word.text for word in words}) ** 2
-
-    def _resumed(self, words: list[Word]) -> list[Word]:
-        """After a full stop Parakeet may take the utterance to be over. With no words to remember, it goes on."""
-        places = [self._place, *(word.after for word in words)]
-        for count, (place, end) in enumerate(zip(places, [*(word.start for word in words), self._end], strict=True)):
-            stopped = words[count - 1].text.endswith(STOPS) if count else not self._sentence.fixed
-            if stopped and place.state and len(self._tape.speech(int(place.frame), int(end))) >= _SKIPPED_FRAMES:
-                (others,) = self._model.decode([self._decoding()._replace(place=Place(place.frame))])
-                if len(others) > len(words) - count:
-                    return words[:count] + others
-        return words
-
-    def _first_gap(self, words: Sequence[Word], settled: int) -> tuple[int, int, int] | None:
-        """How many words come before the first long stretch that has none, and its start and end."""
-        starts = [self._place.frame, *(word.after.frame for word in words)]
-        for count, (start, end) in enumerate(zip(starts, [*(word.start for word in words), settled], strict=True)):
-            start, end = int(start), min(int(end), settled)
-            if end - start >= _WORDLESS_FRAMES or len(self._tape.speech(start, end)) >= _UNHEARD_FRAMES:
-                return count, start, end
-        return None
-
-    def _mend(self, words: list[Word], count: int, start: int, end: int) -> None:
+    def _mend(self, words: list[Word], gap: Gap) -> None:
         """Parakeet can fall silent at a new voice or language. What it has left out gets a window of its own."""
+        count, start, end = gap
         self._commit(self._cut_sentences(self._revised(words[:count])))
         sentence = self._sentence
         if start <= self._tape.first:  # It has had one.

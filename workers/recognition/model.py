@@ -5,9 +5,11 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from protocol.audio import Samples
 from workers.streaming.model import Encode
+from workers.streaming.vocabulary import STOPS
 
 Rows = Samples  # One for each frame. Only the model knows what is in them.
 LONGEST_WORD_FRAMES, LONGEST_WORD_LETTERS = 40, 60  # Whatever runs on for longer is broken up.
+MARKS = ",;:" + "".join(STOPS)
 
 
 class Place(NamedTuple):
@@ -43,6 +45,10 @@ class Recogniser(Protocol):
     @property
     def bare(self) -> bool:
         """Whether it writes neither punctuation nor case."""
+
+    @property
+    def overconfidence(self) -> float:
+        """How many times further apart than Parakeet's its log probabilities lie, for words that sound alike."""
 
     def encode(self, requests: Sequence[Encode]) -> list[Rows]:
         """Each window's rows from `keep` on. Only state slots are used."""

@@ -9,9 +9,9 @@ from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
 
 from protocol.languages import word_gap
-from workers.recognition.model import Decode, Recogniser, Word
+from workers.recognition.model import MARKS, Decode, Recogniser, Word
 from workers.recognition.pace import Pace
-from workers.recognition.sentence import MARKS, Sentence, plain
+from workers.recognition.sentence import Sentence, plain
 from workers.streaming.bias import Bias, Guess
 
 _WORDS_BEFORE = 4  # Of the committed ones, which a term may begin with.
@@ -20,7 +20,7 @@ _MOST_VERDICTS = 256
 
 class Reviser:
     def __init__(self, model: Recogniser, pace: Pace, language: str) -> None:
-        self._model, self._pace, self._gap = model, pace, word_gap(language)
+        self._model, self._margin, self._gap = model, pace.margin * model.overconfidence, word_gap(language)
         self.bias: Bias | None = None
         self._leads: dict[tuple[str, str, int], float] = {}
 
@@ -57,7 +57,7 @@ class Reviser:
             if change != "equal" and first + 1 < len(shown) >= last and end <= len(own):
                 text = self._gap.join(word.text for word in shown[first:last]).rstrip(MARKS)
                 marks = own[end - 1].text.removeprefix(own[end - 1].text.rstrip(MARKS))
-                yield Guess(start, end, text + marks, self._pace.margin * (len(shown) - first - 1))
+                yield Guess(start, end, text + marks or own[end - 1].text, self._margin * (len(shown) - first - 1))
 
     def _lead(self, decoded: Decode, words: Sequence[Word], guess: Guess) -> float:
         """The guess's log probability less that of the model's own words, each with the word that follows."""
@@ -65,7 +65,7 @@ class Reviser:
         place = words[guess.start - 1].after if guess.start else decoded.place
         rows = decoded.rows
         if guess.end < len(words):
-            rows = rows[: math.ceil(stretch[-1].after.frame) - decoded.first]
+            rows = rows[: math.ceil(max(stretch[-1].end, stretch[-1].after.frame)) - decoded.first]
         own = self._gap.join(word.text for word in stretch)
         other = self._gap.join([guess.text, *(word.text for word in words[guess.end : guess.end + 1])])
         key = own, other, decoded.first + len(rows)

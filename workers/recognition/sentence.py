@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from protocol.languages import word_gap
-from workers.recognition.model import Word
+from workers.recognition.model import MARKS, Word
 from workers.recognition.pace import Pace
 from workers.streaming.text import ABBREVIATION
 from workers.streaming.vocabulary import STOPS
@@ -12,7 +12,6 @@ from workers.streaming.vocabulary import STOPS
 _CONFIRMING_FRAMES = 6  # Of the next sentence. The model puts a full stop wherever the audio ends.
 _CLAUSE_FRAMES, _WORD_FRAMES, _LONGEST_FRAMES, _MOST_WORDS = 220, 300, 375, 120
 _BARE_GAP_FRAMES = 7
-MARKS = ",;:" + "".join(STOPS)
 
 
 @dataclass
