@@ -3,19 +3,20 @@ import { byId, create, setText } from "./elements.js";
 import { say } from "./wording.js";
 
 const TOAST_SECONDS = 6;
+const OFFER_SECONDS = 30;
 let toastTimer;
 
 export function button(words, onclick, className = "small") {
   return create("button", { type: "button", className, onclick }, words);
 }
 
-/** A line at the foot of the page. One that is a fault or has buttons stays until it is closed. */
+/** A line at the foot of the page. A fault stays until it is closed. */
 export function tell(text, { fault = false, buttons = [] } = {}) {
   const close = () => byId("toast").replaceChildren();
   const parts = [create("div", { className: "wrap grow" }, text, ...buttons), button(say("close"), close, "plain")];
   byId("toast").replaceChildren(create("div", { className: fault ? "row fault" : "row" }, ...parts));
   clearTimeout(toastTimer);
-  if (!fault && !buttons.length) toastTimer = setTimeout(close, TOAST_SECONDS * 1000);
+  if (!fault) toastTimer = setTimeout(close, (buttons.length ? OFFER_SECONDS : TOAST_SECONDS) * 1000);
 }
 
 /** Runs an action, and tells the lecturer if the server did not go along. */

@@ -61,7 +61,10 @@ export class LectureText {
     const segments = await quietly(this.api("/segments", { query: { lang: this.#menu.value } }));
     if (this.#heard !== heard) return;
     this.#heard = null;
+    const isFresh = this.#paragraphs.size === 0;
     for (const segment of [...(segments ?? []), ...heard]) this.#show(segment);
+    const first = this.#element.querySelector("p:not([hidden])");
+    if (isFresh && first && !this.isGrowing) this.#follower.reveal(first);
   }
 
   #show(segment) {

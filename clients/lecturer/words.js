@@ -322,14 +322,14 @@ addWords({
   // Material and terms
   material: ["Material", "Material"],
   materialHint: [
-    "Terms and names in these files are recognised better. Students do not get the files.",
-    "Begriffe und Namen aus diesen Dateien werden besser erkannt. Studierende erhalten die Dateien nicht.",
+    "Their terms and names are recognised better. Students see only pages that you show.",
+    "Begriffe und Namen daraus werden besser erkannt. Studierende sehen nur Seiten, die Sie zeigen.",
   ],
   addSlides: ["Add slides", "Folien wählen"],
   addPapers: ["Add papers", "Artikel wählen"],
   addGlossary: ["Add a glossary", "Glossar wählen"],
-  readAtStart: ["is read at the start", "wird beim Start gelesen"],
-  reading: ["is being read …", "wird gelesen …"],
+  readAtStart: ["read at the start", "wird beim Start gelesen"],
+  reading: ["being read …", "wird gelesen …"],
   readingFile: ["“{0}” is being read.", "„{0}“ wird gelesen."],
   fileRefused: [
     "“{0}” could not be used. The lecture goes on.",

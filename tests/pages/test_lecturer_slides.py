@@ -1,6 +1,7 @@
 """Shared windows, decks, material and terms. Files are read by a real text worker."""
 
 import os
+import subprocess
 
 import pytest
 from playwright.sync_api import expect
@@ -47,8 +48,9 @@ LOOKS = """async () => {
 @pytest.fixture(scope="module")
 def reader(hall):
     environment = {name: value for name, value in os.environ.items() if not name.startswith("SIMULECT_")}
-    arguments = "worker", "text", "--server", hall.mediator, "--data", hall.data
-    with started(*arguments, env=environment | {"SIMULECT_WORKER_KEY": WORKER_KEY}) as worker:
+    arguments = "worker", "text", "--server", hall.mediator, "--data", hall.data, "--supervised"
+    with started(*arguments, env=environment | {"SIMULECT_WORKER_KEY": WORKER_KEY}, stdin=subprocess.PIPE) as worker:
+        wait_for(lambda: worker.out, what="the line that says it has registered")
         yield worker
 
 
