@@ -3,7 +3,8 @@
 from bisect import bisect_left
 from itertools import pairwise
 
-from workers.streaming.bias import MOST_WORDS, Bias
+from workers.streaming.bias import Bias
+from workers.streaming.mishearing import MOST_WORDS
 from workers.streaming.trial import Change, Trials, circumstances
 from workers.streaming.work import Work
 

@@ -43,8 +43,7 @@ def _sounds(text: str) -> str:
 sounds = lru_cache(maxsize=1 << 12)(_sounds)
 
 
-def are_alike(word: str, other: str, likeness: float = 0.6) -> bool:
-    """By default, enough for one word of a phrase."""
+def are_alike(word: str, other: str, likeness: float) -> bool:
     return Indel.normalized_similarity(sounds(word), sounds(other)) >= likeness
 
 

@@ -48,9 +48,9 @@ def demands(bias: Bias, transcript: Text, language: str) -> list[Demand]:
         # What the transcript misheard, the translation has misheard too. A rare word with a capital is a name.
         for word in re.finditer(r"(?<=[\w,] )\w+", layout.spelled):
             place, said = Place(*word.span()), word[0]
-            if said[0].isupper() and not zipf(said, transcript.language) and not any(map(place.overlaps, given)):
-                if transcript.tokens[layout.tokens(place)[-1]].is_term:
-                    found.append(Demand(Span(*place, said, "name"), said, layout.heard(place), only_if_alike=True))
+            is_name = said[0].isupper() and not zipf(said, transcript.language)
+            if is_name and transcript.tokens[layout.tokens(place)[-1]].is_term and not any(map(place.overlaps, given)):
+                found.append(Demand(Span(*place, said, "name"), said, layout.heard(place), only_if_alike=True))
     return found
 
 
