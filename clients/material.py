@@ -2,12 +2,11 @@
 
 import asyncio
 import logging
-import ssl
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
-from urllib.parse import quote
 
+from clients.requests import ask
 from protocol.errors import SimulectError
 from protocol.messages import LECTURER_API, Started
 from protocol.terms import MOST_DOCUMENT_BYTES
@@ -46,20 +45,8 @@ def _read(path: Path, most_bytes: int) -> bytes:
 
 
 async def _upload(url: str, key: str, path: Path) -> int:
-    import httpx  # Most lectures have no material, and `record` should start at once.
-
     data = await asyncio.to_thread(_read, path, MOST_DOCUMENT_BYTES + 1)
     if len(data) > MOST_DOCUMENT_BYTES:
         raise SimulectError(f"{path.name} is larger than {MOST_DOCUMENT_BYTES >> 20} MiB. Use a smaller one.")
-    headers = {"Authorization": f"Bearer {quote(key, safe='')}"}
-    try:  # As with the audio, no proxy is used and no redirect is followed.
-        async with httpx.AsyncClient(verify=ssl.create_default_context(), trust_env=False) as client:
-            response = await client.post(
-                url, params={"name": path.name}, content=data, headers=headers, timeout=_PATIENCE_SECONDS
-            )
-        answer = response.json()
-    except (httpx.HTTPError, ValueError):
-        raise SimulectError("The server did not take the file. Check the connection and the server's log.") from None
-    if response.is_error:
-        raise SimulectError(answer["detail"])
+    answer = await ask("POST", url, key, params={"name": path.name}, content=data, timeout=_PATIENCE_SECONDS)
     return int(answer["found"])

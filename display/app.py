@@ -21,20 +21,23 @@ from protocol.languages import parse_language
 from protocol.log import LectureLog, LogError
 from protocol.messages import JOIN_PATH, VIEWER_PATH
 from protocol.settings import Settings
+from protocol.throttle import Throttle
 from protocol.web import PAGE_HEADERS, Pages
+
+_WRONG_CODES_A_MINUTE = 300  # From one address. A hall of students mistypes far fewer.
 
 
 def add_display(app: FastAPI, audience: Audience, log: LectureLog, settings: Settings) -> None:
     """This takes every path that is left, so add it last."""
-    courses = Courses(log)
+    courses, throttle = Courses(log), Throttle(_WRONG_CODES_A_MINUTE)
     parse_language("en")  # Its tables load now, not while the first viewer waits.
 
     @app.websocket(VIEWER_PATH)
     async def viewer(socket: WebSocket) -> None:
-        await serve_viewer(socket, audience, courses)
+        await serve_viewer(socket, audience, courses, throttle)
 
     app.router.add_websocket_route("/{path:path}", WebSocket.close)  # Pages would answer with a traceback.
-    app.mount("/", GZipMiddleware(_unstored(_site(courses, log, settings)), compresslevel=6))
+    app.mount("/", GZipMiddleware(_guarded(_site(courses, log, settings), throttle), compresslevel=6))
 
 
 def _site(courses: Courses, log: LectureLog, settings: Settings) -> FastAPI:
@@ -72,12 +75,19 @@ async def _refuse(_: Request, error: Exception) -> Response:
     return JSONResponse({"detail": str(error)}, 404 if isinstance(error, NotFound) else 422)
 
 
-def _unstored(app: ASGIApp) -> ASGIApp:
-    """Only the pages' own files may be cached. All else may be erased at any moment."""
+def _guarded(app: ASGIApp, throttle: Throttle) -> ASGIApp:
+    """Guessing codes is slowed. Only the pages' own files may be cached: all else may be erased at any moment."""
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        code, _, beneath = scope["path"].removeprefix(f"{JOIN_PATH}/").partition("/")
+        attempt = await throttle.attempt(Request(scope), normal_code(code)) if code else None
+
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
+                if attempt and beneath and message["status"] == 200:
+                    attempt.was_right()
+                elif attempt:  # The page itself is served for any code, so it counts until the code has proved right.
+                    attempt.was_wrong()
                 for name, value in (PAGE_HEADERS | {"Cache-Control": "no-store", "X-Robots-Tag": "noindex"}).items():
                     MutableHeaders(scope=message).setdefault(name, value)
             await send(message)

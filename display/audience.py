@@ -6,6 +6,7 @@ import secrets
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
+from weakref import WeakValueDictionary
 
 from display.channel import Channel
 from display.refusals import UnknownCode, require_shown
@@ -14,7 +15,7 @@ from protocol.tasks import alongside
 
 _REPORT_SECONDS = 3
 _COUNT_VALID_SECONDS = 20  # A language outlasts a viewer's short loss of signal.
-_RETRY_SECONDS = 1
+_RETRY_SECONDS = 0.5
 
 logger = logging.getLogger(__name__)
 
@@ -31,11 +32,21 @@ class _Watched:
 class Audience:
     def __init__(self, log: LectureLog) -> None:
         self._log, self._name = log, secrets.token_hex(8)
+        self._failing = False
         self._watched: dict[tuple[str, str], _Watched] = {}
+        self._lectures: WeakValueDictionary[str, Channel] = WeakValueDictionary()
         self._new_channel = asyncio.Event()
 
     def running(self) -> AbstractAsyncContextManager[None]:
         return alongside(self._report())
+
+    @property
+    def viewers(self) -> int:
+        return sum(one.viewers for one in self._watched.values())
+
+    def knows(self, code: str) -> bool:
+        """Whether this is the code of a lecture that is being watched here."""
+        return code in self._lectures
 
     @asynccontextmanager
     async def join(self, code: str, language: str | None, *, counted: bool = True) -> AsyncIterator[Channel]:
@@ -49,7 +60,7 @@ class Audience:
         try:
             await watched.loaded.wait()
             _check(watched.channel, language)
-            admitted = counted
+            admitted, self._lectures[code] = counted, watched.channel
             watched.viewers += admitted
             if admitted and watched.viewers == 1:
                 self._new_channel.set()
@@ -67,10 +78,13 @@ class Audience:
             try:
                 channel.add(await self._log.read(code, language, channel.cursor))
             except LogError as error:
-                logger.error("%s", error)
+                if not self._failing:
+                    logger.error("%s", error)
+                self._failing = True
                 await asyncio.sleep(_RETRY_SECONDS)
                 continue
             loaded.set()
+            self._failing = False
             await change.wait()
 
     async def _report(self) -> None:

@@ -1,6 +1,7 @@
 """Servers under test, started by their commands."""
 
 import asyncio
+import os
 import socket
 import subprocess
 import time
@@ -15,6 +16,11 @@ import psutil
 from protocol.errors import SimulectError
 
 LOOPBACK = "127.0.0.1"
+
+
+def clean_environment() -> dict[str, str]:
+    """Without the user's own settings, which would lead a server under test to their data."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("SIMULECT_")}
 
 
 def free_port() -> int:

@@ -2,8 +2,11 @@
 
 import hmac
 import time
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+
+from starlette.requests import HTTPConnection
 
 from mediator import routing
 from protocol.catalogue import Catalogue, fingerprint
@@ -12,6 +15,9 @@ from protocol.errors import SimulectError
 from protocol.languages import require_served
 from protocol.messages import Start
 from protocol.records import LectureRecord
+from protocol.throttle import Throttle
+
+_WRONG_KEYS_A_MINUTE = 30  # From one address.
 
 
 class NoWorkerYet(SimulectError):
@@ -32,6 +38,18 @@ class WrongKey(SimulectError):
 class Keys:
     lecturer: str = field(repr=False)
     worker: str = field(repr=False)
+    throttle: Throttle = field(default_factory=lambda: Throttle(_WRONG_KEYS_A_MINUTE))
+
+    @asynccontextmanager
+    async def attempt(self, connection: HTTPConnection, key: str) -> AsyncIterator[None]:
+        """Around the check of a key, to slow guessing."""
+        attempt = await self.throttle.attempt(connection, key)
+        try:
+            yield
+        except WrongKey:
+            attempt.was_wrong()
+            raise
+        attempt.was_right()
 
     def check_worker(self, given: str) -> None:
         if not _same(given, self.worker):

@@ -8,15 +8,18 @@ from pathlib import Path
 from typing import Annotated
 
 import segno
-from fastapi import FastAPI, Response, WebSocket, WebSocketDisconnect
+from fastapi import FastAPI, HTTPException, Request, Response, WebSocket, WebSocketDisconnect
 from fastapi import Path as PathPart
-from fastapi.responses import PlainTextResponse, RedirectResponse
+from fastapi.responses import RedirectResponse
 from pydantic import BaseModel
+from starlette.types import ASGIApp
 
 from mediator.admission import NoWorkerYet, WrongKey
 from mediator.api import lecturer_api
+from mediator.api.access import bearer_key
 from mediator.hub import Hub
 from mediator.lecturer import Lecturer
+from mediator.monitoring import State, state
 from mediator.outbox import Outbox
 from protocol.errors import SimulectError
 from protocol.events import LanguageName
@@ -30,6 +33,7 @@ from protocol.messages import (
     WORKER_PATH,
     Cause,
     End,
+    Leave,
     Malformed,
     Notice,
     Pause,
@@ -39,8 +43,11 @@ from protocol.messages import (
     Typed,
     language_name,
 )
+from protocol.sockets import frame, line_of
 from protocol.tasks import first_to_end
 from protocol.web import GREETING_SECONDS, Incoming, Pages, incoming
+
+_STATUS_PAGE = "/status"
 
 
 class Served(BaseModel):
@@ -49,12 +56,15 @@ class Served(BaseModel):
 
 
 def add_mediator(app: FastAPI, hub: Hub, lecturer_pages: Path) -> None:
-    @app.get("/readyz", response_class=PlainTextResponse)
-    async def ready(response: Response) -> str:
-        if hub.sources() and not hub.starting:
-            return "Ready.\n"
-        response.status_code = 503
-        return "The workers have not registered yet.\n"
+    @app.get("/api/status")
+    async def status(request: Request, response: Response) -> State:
+        try:
+            async with hub.keys.attempt(request, key := bearer_key(request)):
+                hub.keys.check_worker(key)
+        except WrongKey as error:
+            raise HTTPException(401, str(error)) from None
+        response.headers["Cache-Control"] = "no-store"
+        return state(hub)
 
     @app.get("/api/languages")
     async def languages() -> Served:
@@ -76,22 +86,27 @@ def add_mediator(app: FastAPI, hub: Hub, lecturer_pages: Path) -> None:
     async def worker(socket: WebSocket) -> None:
         await _converse(socket, hub, _serve_worker)
 
-    @app.get(LECTURER_PAGE)
-    async def lecturer_page() -> Response:
-        return RedirectResponse(f".{LECTURER_PAGE}/")
-
-    app.router.add_websocket_route(LECTURER_PAGE + "/{path:path}", WebSocket.close)  # Pages take only HTTP.
-    app.mount(LECTURER_API, lecturer_api(hub))
-    app.mount(LECTURER_PAGE, Pages(lecturer_pages))
+    _mount(app, LECTURER_API, lecturer_api(hub))
+    _mount(app, LECTURER_PAGE, Pages(lecturer_pages))
+    _mount(app, _STATUS_PAGE, Pages(Path(__file__).with_name("pages")))
 
 
-async def _serve_lecturer(hub: Hub, greeting: str | bytes, messages: Incoming, outbox: Outbox) -> None:
+def _mount(app: FastAPI, path: str, site: ASGIApp) -> None:
+    app.add_route(path, lambda _: RedirectResponse(f"./{path.rpartition('/')[2]}/"))
+    app.router.add_websocket_route(path + "/{path:path}", WebSocket.close)  # Pages take only HTTP.
+    app.mount(path, site)
+
+
+async def _serve_lecturer(
+    hub: Hub, socket: WebSocket, greeting: str | bytes, messages: Incoming, outbox: Outbox
+) -> None:
     start = FROM_LECTURER.parse(greeting)
     if not isinstance(start, Start):
         raise SimulectError("The first message must be `start`. See docs/protocol.md.")
     lecturer = Lecturer(outbox, start)
-    if not (lecture := await hub.admit_lecturer(lecturer)):
-        return
+    async with hub.keys.attempt(socket, start.key):
+        if not (lecture := await hub.admit_lecturer(lecturer)):
+            return
     try:
         async for data in messages:
             if lecture.lecturer is not lecturer:
@@ -112,11 +127,12 @@ async def _serve_lecturer(hub: Hub, greeting: str | bytes, messages: Incoming, o
         lecture.detach(lecturer)
 
 
-async def _serve_worker(hub: Hub, greeting: str | bytes, messages: Incoming, outbox: Outbox) -> None:
+async def _serve_worker(hub: Hub, socket: WebSocket, greeting: str | bytes, messages: Incoming, outbox: Outbox) -> None:
     registration = FROM_WORKER.parse(greeting)
     if not isinstance(registration, Register):
         raise SimulectError("The first message must be `register`. See docs/protocol.md.")
-    worker = hub.admit_worker(registration, outbox)
+    async with hub.keys.attempt(socket, registration.key):
+        worker = hub.admit_worker(registration, outbox)
     try:
         async for data in messages:
             try:
@@ -128,20 +144,23 @@ async def _serve_worker(hub: Hub, greeting: str | bytes, messages: Incoming, out
                 continue
             if isinstance(reply, Register):
                 raise SimulectError("`register` came twice. Connect again to change a worker's services.")
-            worker.receive(reply)
+            if isinstance(reply, Leave):
+                hub.retire_worker(worker)
+            else:
+                worker.receive(reply)
     finally:
         hub.dismiss_worker(worker)
 
 
 async def _converse(
-    socket: WebSocket, hub: Hub, serve: Callable[[Hub, str | bytes, Incoming, Outbox], Awaitable[None]]
+    socket: WebSocket, hub: Hub, serve: Callable[[Hub, WebSocket, str | bytes, Incoming, Outbox], Awaitable[None]]
 ) -> None:
-    outbox = Outbox()
+    outbox, line = Outbox(), line_of(socket)
 
     async def listen() -> None:
         messages = incoming(socket)
         try:
-            await serve(hub, await asyncio.wait_for(anext(messages), GREETING_SECONDS), messages, outbox)
+            await serve(hub, socket, await asyncio.wait_for(anext(messages), GREETING_SECONDS), messages, outbox)
         except (NoWorkerYet, LogError) as error:  # These pass, so the client is left to try again.
             cause: Cause = "not-stored" if isinstance(error, LogError) else "no-worker"
             outbox.send(Notice(topic="waiting", message=str(error), cause=cause))
@@ -153,11 +172,9 @@ async def _converse(
         await asyncio.sleep(GREETING_SECONDS)  # For the last messages to leave.
 
     async def speak() -> None:
-        async for message in outbox:
-            await (
-                socket.send_bytes(message)
-                if isinstance(message, bytes)
-                else socket.send_text(message.model_dump_json())
+        async for messages in outbox:
+            await line.write(
+                b"".join(frame(one if isinstance(one, bytes) else one.model_dump_json()) for one in messages)
             )
         await socket.close()
 

@@ -61,7 +61,7 @@ async def erase(hub: Hub, code: str, number: int) -> None:
             for channel in _channels(hub, ledger)
         ]
         await _amend(hub, ledger, blanks)
-    await hub.log.scrub()
+    await hub.log.scrub(code)
 
 
 def _channels(hub: Hub, ledger: Ledger) -> set[str]:

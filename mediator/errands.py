@@ -29,7 +29,8 @@ class Errand:
         """Until the worker is done. If it fails, its reason is raised."""
         while True:
             try:
-                reply = await asyncio.wait_for(self._replies.get(), patience_seconds)
+                async with asyncio.timeout(patience_seconds):
+                    reply = await self._replies.get()
             except TimeoutError:
                 reply = Lost()
             match reply:

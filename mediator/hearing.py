@@ -18,11 +18,20 @@ class Hearing:
         self.stream = ledger.open(hearer, listener, "audio", languages)
         self.polishing: Stream | None = None
         self.done = False
-        self._has_draft = False
+        self._has_draft = False  # Whether one has been given to the log.
 
     @property
     def streams(self) -> list[Stream]:
         return [self.stream, *filter(None, [self.polishing])]
+
+    @property
+    def must_move(self) -> bool:
+        """Whether one of the workers is leaving, and no sentence is under way."""
+        return not self._has_draft and self._is_leaving
+
+    @property
+    def _is_leaving(self) -> bool:
+        return any(stream.worker.leaving for stream in self.streams)
 
     def take(self, stream: Stream, reply: Results | Done, providers: Iterable[routing.Provider]) -> Results | None:
         """Returns what is ready for the log."""
@@ -41,7 +50,9 @@ class Hearing:
             if self.polishing:
                 self.polishing.send(Polish(stream=self.polishing.number, segments=segments, finished=reply.finished))
                 return None
-            self._has_draft = any(not one.final for one in segments) or (self._has_draft and not segments)
+        if self._is_leaving and any(one.final for one in segments):
+            segments = [one for one in segments if one.final]
+        self._has_draft = any(not one.final for one in segments) or (self._has_draft and not segments)
         return Results(stream=stream.number, segments=list(map(plain, segments)), finished=reply.finished)
 
     def cancel(self) -> None:

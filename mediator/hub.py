@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
-from mediator import routing
+from mediator import metrics, routing
 from mediator.admission import Keys, NoWorkerYet, WrongKey, new_record
 from mediator.courses import Courses
 from mediator.lecture import Lecture
@@ -26,6 +26,7 @@ from protocol.media import LectureFiles
 from protocol.messages import JOIN_PATH, Ended, Refusal, Register, Registered, Started
 from protocol.records import LectureRecord
 
+MOST_LECTURES = 2000
 _TICK_SECONDS = 0.5
 _SWEEP_SECONDS = 20
 _DRAIN_SECONDS = 8
@@ -35,16 +36,22 @@ logger = logging.getLogger(__name__)
 
 class Hub:
     def __init__(
-        self, log: LectureLog, data: Path, keys: Keys, public_url: str, clock: Callable[[], float] = time.monotonic
+        self,
+        log: LectureLog,
+        data: Path,
+        keys: Keys,
+        public_url: str,
+        clock: Callable[[], float] = time.monotonic,
+        keep_days: int | None = None,
     ) -> None:
-        self.log, self._data, self._keys, self._public_url, self._clock = log, data, keys, public_url, clock
+        self.log, self._data, self.keys, self._public_url, self._clock = log, data, keys, public_url, clock
         self.workers: list[Worker] = []
         self.workers_admitted = 0
         self.starting = False  # While it is known that more workers are about to register.
         self.lectures: dict[str, Lecture] = {}  # The running ones by their codes, oldest first.
         self.catalogue = Catalogue(log)
         self.courses = Courses(self.catalogue)
-        self.retention = Retention(log, data)
+        self.retention = Retention(log, data, keep_days)
         self.vocabulary = Vocabulary(self.catalogue, self.workers, self.editing)
         self._tasks: set[asyncio.Task[None]] = set()
         self._runs: dict[str, asyncio.Task[None]] = {}
@@ -92,11 +99,11 @@ class Hub:
         return LectureFiles(self._data, code)
 
     async def owner(self, key: str) -> str:
-        return await self._keys.owner(key, self.catalogue)
+        return await self.keys.owner(key, self.catalogue)
 
     def admit_worker(self, registration: Register, outbox: Outbox) -> Worker:
-        self._keys.check_worker(registration.key)
-        worker = Worker(registration, outbox, self._wake_all)
+        self.keys.check_worker(registration.key)
+        worker = Worker(registration, outbox, self._wake_restless)
         outbox.send(Registered())
         self.workers.append(worker)
         self.workers_admitted += 1
@@ -104,8 +111,15 @@ class Hub:
         self._wake_all()
         return worker
 
+    def retire_worker(self, worker: Worker) -> None:
+        """It is given nothing new, and its lectures move on as their sentences end."""
+        if not worker.leaving:
+            worker.leaving = True
+            self.workers.remove(worker)
+            self._wake_all()
+
     def dismiss_worker(self, worker: Worker) -> None:
-        self.workers.remove(worker)
+        self.retire_worker(worker)
         logger.info("Worker %s left.", worker.name)
         worker.leave()
         self._wake_all()
@@ -159,6 +173,7 @@ class Hub:
                 await asyncio.wait([self._runs[code]])
             if record := await self.log.record(code):
                 await self.retention.delete(record)
+        await self.log.scrub()
 
     def _lock(self, code: str) -> asyncio.Lock:
         return self._locks.setdefault(code, asyncio.Lock())
@@ -166,6 +181,8 @@ class Hub:
     async def _begin(self, lecturer: Lecturer, owner: str) -> LectureRecord:
         if self.starting:
             raise NoWorkerYet
+        if len(self.lectures) >= MOST_LECTURES:
+            raise SimulectError(f"This server has {MOST_LECTURES} lectures that have not ended. Tell the operator.")
         record = new_record(lecturer.start, owner, self.workers)
         if name := lecturer.start.course.strip():
             record = record.model_copy(update={"course": (await self.courses.named(owner, name)).id})
@@ -199,21 +216,23 @@ class Hub:
             with suppress(LogError):  # The languages stay as they are.
                 viewers = await self.log.viewers() if self.lectures else {}
                 for code, lecture in self.lectures.items():
-                    lecture.viewers = viewers.get(code, {})
+                    lecture.count_viewers(viewers.get(code, {}))
             for lecture in self.lectures.values():
                 if lecture.lecturer:
                     lecture.lecturer.report(self._clock(), lecture.viewers, lecture.lag)
-            self._wake_all()
+                    metrics.LAG.observe(lecture.lag)
+            self._wake_restless()
             await asyncio.sleep(_TICK_SECONDS)
 
     async def _sweep(self) -> None:
         """Remove the lectures whose time has run out, and hang up on lecturers whose keys were revoked."""
         while True:
             try:
-                for code in await self.retention.expired():
+                for record in (expired := await self.retention.expired()):
                     with suppress(NotFound):
-                        async with self.editing(code) as ledger:
+                        async with self.editing(record.code) as ledger:
                             await self.retention.remove_text(ledger.record)
+                await (self.log.scrub() if expired else self.log.tidy())
                 for lecturer in [one.lecturer for one in self.lectures.values() if one.lecturer]:
                     try:
                         await self.owner(lecturer.start.key)
@@ -222,6 +241,12 @@ class Hub:
             except LogError as error:
                 logger.error("%s", error)
             await asyncio.sleep(_SWEEP_SECONDS)
+
+    def _wake_restless(self) -> None:
+        """Hundreds of lectures that have all they need would only hold each other up."""
+        for lecture in self.lectures.values():
+            if not lecture.content:
+                lecture.wake()
 
     def _wake_all(self) -> None:
         for lecture in self.lectures.values():

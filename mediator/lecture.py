@@ -12,7 +12,7 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Literal, cast
 
-from mediator import routing, sound
+from mediator import metrics, routing, sound
 from mediator.hearing import Hearing
 from mediator.lecturer import Lecturer
 from mediator.ledger import BadResults, Ledger
@@ -42,6 +42,7 @@ class Lecture:
         self.replay, self.typing = Replay(ledger.record.finished), Typing(ledger)
         self.lecturer: Lecturer | None = None
         self.viewers: dict[str, int] = {}  # By language.
+        self.content = False  # It has all it needs, so neither a free slot nor time could change anything.
 
         self._hearing: Hearing | None = None
         self._last_hearer: routing.Provider | None = None
@@ -55,7 +56,7 @@ class Lecture:
         self._drafts_are_stale = True
         self._retry_at = 0.0
         self._failures = 0
-        self._unstored = False
+        self._unstored = self._in_doubt = False
 
     def attach(self, lecturer: Lecturer) -> None:
         if self.lecturer:
@@ -71,7 +72,9 @@ class Lecture:
 
     def hear(self, pcm: bytes) -> None:
         if pcm and not self._ending and self.ledger.record.has_audio:
-            self._paused = False
+            if self._paused:
+                self._paused = False
+                self.wake()
             self.replay.add(pcm)
             if self._hearing:
                 self._hearing.stream.hear(pcm)
@@ -80,6 +83,11 @@ class Lecture:
         if not self._ending:
             self.typing.add(typed)
             self.wake()
+
+    def count_viewers(self, viewers: dict[str, int]) -> None:
+        if viewers.keys() != self.viewers.keys():
+            self.wake()
+        self.viewers = viewers
 
     def pause(self) -> None:
         self._paused = True
@@ -106,7 +114,7 @@ class Lecture:
 
     @property
     def lag(self) -> float:
-        return self.replay.received - max(self.ledger.record.finished, self._written_until)
+        return max(0, self.replay.received - max(self.ledger.record.finished, self._written_until))
 
     def tell(self, message: Message) -> None:
         if self.lecturer:
@@ -122,13 +130,16 @@ class Lecture:
                 self._changed.clear()
                 try:
                     async with lock:
+                        if self._in_doubt:
+                            await self._recover()
+                            continue
                         for _ in range(len(self._replies)):
                             await self._take(*self._replies.popleft())
                         await self._arrange()
                 except LogError as error:
                     if not self._unstored:
                         logger.error("%s", error)
-                    self._unstored = True
+                    self._unstored = self._in_doubt = True
                     self._notify("not-stored")
                     self._stop_streams()
                     await asyncio.sleep(_RETRY_SECONDS)
@@ -139,6 +150,14 @@ class Lecture:
             self._stop_streams()
         if self.lecturer:
             self.lecturer.outbox.close(Ended(acknowledged=self.ledger.record.finished, typed=self.ledger.record.typed))
+
+    async def _recover(self) -> None:
+        before = self.ledger.record
+        await self.ledger.reload()
+        self.replay.forget(self.ledger.record.finished)
+        self.typing.forget_stored()
+        self._pass_on([], progress=self.ledger.record != before)
+        self._in_doubt, self._drafts_are_stale = False, True
 
     def _note(self, stream: Stream, reply: Reply) -> None:
         if len(self._replies) >= _MOST_REPLIES and not isinstance(reply, Done | Failed):
@@ -156,6 +175,7 @@ class Lecture:
                 case Results() | Done() if hearing:
                     if results := hearing.take(stream, reply, self._setbacks.usable(self._workers)):
                         await self._store_heard(results, hearing.stream.finish_at)
+                        self._move_on()
                 case Results():
                     if await self._translation.store(stream, reply.segments):
                         self._setbacks.forgive(stream.worker)
@@ -209,9 +229,14 @@ class Lecture:
         else:
             self._translation.drop(stream)
 
+    def _move_on(self) -> None:
+        if self._hearing and self._hearing.must_move:
+            self._stop_hearing()
+
     def _stop_hearing(self) -> None:
         if self._hearing:
             self._hearing.cancel()
+            metrics.REPLAYS.inc(not self._hearing.done)
             self._drafts_are_stale |= not self._hearing.done
             self._hearing = None
 
@@ -220,9 +245,11 @@ class Lecture:
         self._translation.close()
 
     async def _arrange(self) -> None:
+        self.content = False
         away_seconds = 0 if self.lecturer else self._clock() - self._left_at
         abandoned = away_seconds >= AWAY_SECONDS  # Audio that no worker could hear by now is given up.
         self._ending |= abandoned
+        self._move_on()
         providers = self._setbacks.usable(self._workers)
         if self._drafts_are_stale:
             self._translation.close()  # Their drafts are stale too.
@@ -249,6 +276,9 @@ class Lecture:
             self._translation.close()
         else:
             await self._translation.follow(plan, providers)
+        planned = plan.heard.union(*plan.stages.values()).issuperset(wanted)
+        served = planned and not self._setbacks and self._translation.is_staffed(plan)
+        self.content = served and speaking and hearer is not None
         if idle and self._ending and not self.typing:
             await self._end_once_translated()
         elif not self._suspended:

@@ -8,7 +8,7 @@ from mediator.outbox import Outbox
 from protocol.audio import Converter, to_channels
 from protocol.errors import SimulectError
 from protocol.messages import Cause, Notice, Report, Start
-from protocol.pcm import WORKER_FORMAT
+from protocol.pcm import SAMPLE_BYTES, WORKER_FORMAT
 
 _REPORT_SECONDS = 2
 
@@ -37,7 +37,8 @@ class Lecturer:
         """An audio message in the workers' format. The lecturer is told what is wrong with its sound."""
         if not self.start.audio:
             raise SimulectError("Audio came for a lecture that was started without. Give `audio` in `start`.")
-        pcm = self._converter.convert(to_channels(data, self.start.audio))
+        ready = self.start.audio == WORKER_FORMAT and not len(data) % SAMPLE_BYTES
+        pcm = data if ready else self._converter.convert(to_channels(data, self.start.audio))
         self._microphone.hear(pcm)
         self.notify("microphone", self._microphone.fault)
         return pcm
@@ -52,4 +53,4 @@ class Lecturer:
         """Sent only if it was asked for, and is due."""
         if self.start.reports and now >= self._report_at:
             self._report_at = now + _REPORT_SECONDS
-            self.outbox.send(Report(viewers=dict(viewers), lag=round(max(lag, 0), 2)))
+            self.outbox.send(Report(viewers=dict(viewers), lag=round(lag, 2)))

@@ -33,6 +33,11 @@ class Ledger:
         terms = await Catalogue(log).terms(record.code, record.source)
         return cls(log, record, await log.finals(record.code), await log.status(record.code), terms)
 
+    async def reload(self) -> None:
+        """After a write that failed, and may have been stored for all that."""
+        stored = await self.load(self._log, await self._log.record(self.record.code) or self.record)
+        self.record, self._finals, self.status = stored.record, stored._finals, stored.status
+
     @property
     def channels(self) -> set[str]:
         """The lecture's own languages, and every other that has had text."""

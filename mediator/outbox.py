@@ -5,7 +5,7 @@ from collections import deque
 
 from protocol.events import Message
 
-_MOST_MESSAGES = 50_000
+_MOST_MESSAGES, _AT_ONCE = 50_000, 32
 
 
 class Outbox:
@@ -34,10 +34,11 @@ class Outbox:
     def __aiter__(self) -> "Outbox":
         return self
 
-    async def __anext__(self) -> Message | bytes:
+    async def __anext__(self) -> list[Message | bytes]:
+        """Several at a time, since one write to a socket costs as much as making many messages."""
         while not self._messages:
             if self.closed:
                 raise StopAsyncIteration
             self._changed.clear()
             await self._changed.wait()
-        return self._messages.popleft()
+        return [self._messages.popleft() for _ in range(min(len(self._messages), _AT_ONCE))]

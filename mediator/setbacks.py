@@ -14,6 +14,10 @@ class Setbacks:
         self._clock = clock
         self._failures: dict[Provider, tuple[int, float]] = {}  # How many in a row, and when the rest ends.
 
+    def __bool__(self) -> bool:
+        """Whether any is resting."""
+        return any(until > self._clock() for _, until in self._failures.values())
+
     def blame(self, provider: Provider) -> None:
         count = self._failures.get(provider, (0, 0))[0]
         rest = _POLISHER_REST_SECONDS if provider.polishes else _REST_SECONDS * 2 ** min(count, _MOST_DOUBLINGS)

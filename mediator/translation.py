@@ -24,6 +24,10 @@ class Translation:
         """Whether every stage has translated all there is."""
         return not any(self._owed(stage, stream) for stage, stream in self.streams.items())
 
+    def is_staffed(self, plan: Plan) -> bool:
+        """Whether nothing waits for a text worker's slot."""
+        return plan.stages.keys() <= self.streams.keys() and not any(map(self._ledger.holes, plan.heard))
+
     async def follow(self, plan: Plan, providers: Collection[Provider]) -> None:
         """Run the plan's stages and no others, and see to the segments that its languages lack."""
         self._heard = plan.heard

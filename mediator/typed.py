@@ -33,6 +33,10 @@ class Typing:
         """The number of the next text that is news."""
         return self._waiting[-1].number + 1 if self._waiting else self._ledger.record.typed
 
+    def forget_stored(self) -> None:
+        while self._waiting and self._waiting[0].number < self._ledger.record.typed:
+            self._waiting.popleft()
+
     def add(self, typed: Typed) -> None:
         if typed.number > self.expected or typed.number >= self._ledger.record.typed + AHEAD_TEXTS:
             raise SimulectError(f"Text {typed.number} came too early. Send texts in order, and await acknowledgements.")
@@ -51,7 +55,7 @@ class Typing:
             segments = await self._polish(polisher, segments, bare=not record.has_audio and _is_bare(text))
         moved = {"next_segment": record.next_segment + len(segments), "typed": record.typed + 1}
         await self._ledger.store_transcript(segments, record.model_copy(update=moved))
-        self._waiting.popleft()
+        self.forget_stored()
         return segments
 
     async def _polish(self, polisher: routing.Provider, segments: list[Segment], *, bare: bool) -> list[Segment]:

@@ -37,6 +37,7 @@ class Worker(Provider):
         self.offer(registration.services)
         self.name, self.adapts, self.outbox = registration.name, registration.adapts, outbox
         self._streams: dict[int, Stream] = {}
+        self.leaving = False
         self._numbers = itertools.count()
         self._on_free_slot = on_free_slot
 

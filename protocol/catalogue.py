@@ -50,7 +50,7 @@ class Catalogue:
         return sorted((one for one in courses if owner in (None, one.owner)), key=lambda one: one.name.casefold())
 
     async def course(self, course_id: str) -> Course | None:
-        found = await self._log.get("courses", course_id)
+        found = course_id and await self._log.get("courses", course_id)
         return Course.model_validate_json(found) if found else None
 
     async def linked_course(self, code: str) -> Course | None:
@@ -64,6 +64,11 @@ class Catalogue:
         await self._log.put("courses", course.id, course.model_dump_json())
         if before and before.code != course.code:
             await self._log.drop("links", before.code)
+
+    async def forget_course(self, course: Course) -> None:
+        await self.forget_terms(course.id)
+        await self._log.drop("links", course.code)
+        await self._log.drop("courses", course.id)
 
     async def terms(self, holder: str, language: str) -> list[Term]:
         """The holder is a course's id or a lecture's code."""

@@ -192,6 +192,12 @@ class Failed(Message):
     reason: Line
 
 
+class Leave(Message):
+    """The worker is about to exit. Its streams are moved at the end of their sentences, and it is given no new ones."""
+
+    type: Literal["leave"] = "leave"
+
+
 # Mediator → worker. Audio goes in binary messages: see `pack_audio`.
 
 
@@ -334,7 +340,7 @@ def first_fault(error: _Faults) -> str:
 
 FromLecturer = Start | Typed | Pause | End
 ToLecturer = Started | Acknowledge | Notice | Report | Segment | Ended | Refusal
-FromWorker = Register | Results | Found | Done | Failed
+FromWorker = Register | Results | Found | Done | Failed | Leave
 ToWorker = Registered | Open | Adapt | Retarget | Translate | Polish | Piece | Finish | Cancel | Refusal
 ToViewer = Entry | Refusal
 

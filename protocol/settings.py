@@ -1,8 +1,10 @@
 """Settings. Each is a command's option and a `SIMULECT_*` variable; the option wins."""
 
 import os
+from contextlib import AbstractAsyncContextManager
+from ipaddress import ip_network
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from platformdirs import user_data_path
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
@@ -11,6 +13,9 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from protocol.dialling import websocket_url
 from protocol.errors import SimulectError
+
+if TYPE_CHECKING:
+    from protocol.log import LectureLog
 
 DEFAULT_PORT, DEFAULT_DISPLAY_PORT = 8000, 8001
 DEFAULT_SPEECH_MODEL, DEFAULT_ASR_MODEL = "nvidia/canary-1b-v2", "nvidia/parakeet-tdt-0.6b-v3"
@@ -21,12 +26,17 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="SIMULECT_", env_ignore_empty=True, frozen=True)
 
     data: Path = Field(default_factory=lambda: user_data_path("simulect", appauthor=False))
+    redis: SecretStr | None = None  # Its address may hold a password.
+    keep_days: int | None = Field(default=None, ge=0, le=36_500)
+    log_format: Literal["text", "json"] = "text"
     lecturer_key: SecretStr | None = None
     worker_key: SecretStr | None = None
 
     port: int | None = Field(default=None, ge=0, le=65535)  # The default depends on the part. 0 takes a free one.
     lan: bool = False
     public_url: str | None = None
+    proxy: str | None = None  # The addresses or networks whose forwarded addresses are believed, with commas.
+    health_port: int | None = Field(default=None, ge=1, le=65535)
     tls_certificate: Path | None = None
     tls_key: Path | None = None
     privacy_url: Annotated[str, Field(pattern=r"^https?://\S+$")] | None = None
@@ -63,6 +73,16 @@ class Settings(BaseSettings):
     @property
     def log_path(self) -> Path:
         return self.data / "lectures.sqlite"
+
+    def open_log(self) -> AbstractAsyncContextManager["LectureLog"]:
+        from protocol.log import LectureLog
+
+        return LectureLog.open(self.log_path, self.redis.get_secret_value() if self.redis else None)
+
+    @field_validator("proxy")
+    @classmethod
+    def _networks(cls, given: str | None) -> str | None:
+        return given and ",".join(str(ip_network(one.strip(), strict=False)) for one in given.split(","))
 
     @field_validator("mt", mode="before")
     @classmethod

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Coroutine
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any, NoReturn, TypeVar
 
 Result = TypeVar("Result")
@@ -35,3 +35,11 @@ async def forever() -> NoReturn:
     """Wait to be cancelled."""
     while True:
         await asyncio.Event().wait()
+
+
+def new_loop() -> asyncio.AbstractEventLoop:
+    with suppress(ImportError):  # There is none for Windows.
+        import uvloop
+
+        return uvloop.new_event_loop()
+    return asyncio.new_event_loop()

@@ -25,7 +25,7 @@ Target = Annotated[
     str | None, Option("--to", metavar="LANG", help="The translation's.", show_default="en, or de for English")
 ]
 PeerFolder = Annotated[Path | None, Option(metavar="DIR", help="Also run the peer that is installed here.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Json = o.Json
 
 
 @app.command()

@@ -1,6 +1,7 @@
 """The commands' names and options. Each imports its work when it runs, so that all start quickly."""
 
 import io
+import logging
 import sys
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -8,8 +9,9 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option, Typer
 
 from protocol.errors import SimulectError
-from simulect import administration, bench
+from simulect import administration, bench, bench_scale, corpus, evaluation
 from simulect import options as o
+from simulect.glossary import glossary as build_glossary
 from simulect.running import INTERRUPTED, run, start_logging
 
 app = Typer(
@@ -19,7 +21,7 @@ app = Typer(
     pretty_exceptions_enable=False,
 )
 workers = Typer(help="Run one worker, which dials in to a mediator.", no_args_is_help=True)
-_PARTS = "The parts, one a process"
+_PARTS, _ADMINISTRATION, _LAB = "The parts, one a process", "Administration", "Measuring and training"
 
 
 @app.command()
@@ -30,7 +32,11 @@ def serve(
     public_url: o.PublicUrl = None,
     tls_certificate: o.Certificate = None,
     tls_key: o.TlsKey = None,
+    proxy: o.Proxy = None,
+    redis: o.Redis = None,
+    log_format: o.LogFormat = None,
     privacy_url: o.PrivacyUrl = None,
+    keep_days: o.KeepDays = None,
     speech: o.Speech = None,
     asr: o.Asr = None,
     mt: o.Mt = None,
@@ -139,6 +145,10 @@ def mediator(
     public_url: o.PublicUrl = None,
     tls_certificate: o.Certificate = None,
     tls_key: o.TlsKey = None,
+    proxy: o.Proxy = None,
+    redis: o.Redis = None,
+    log_format: o.LogFormat = None,
+    keep_days: o.KeepDays = None,
 ) -> None:
     """Admit lectures and workers, on port 8000. --public-url is the display's address."""
     settings = o.settings(locals())
@@ -152,11 +162,15 @@ def display(
     data: o.Data = None,
     port: o.Port = None,
     lan: o.Lan = None,
+    public_url: o.PublicUrl = None,
     tls_certificate: o.Certificate = None,
     tls_key: o.TlsKey = None,
+    proxy: o.Proxy = None,
+    redis: o.Redis = None,
+    log_format: o.LogFormat = None,
     privacy_url: o.PrivacyUrl = None,
 ) -> None:
-    """Serve students from the mediator's data folder, on port 8001."""
+    """Serve students from the mediator's log, on port 8001."""
     settings = o.settings(locals())
     from simulect import serving
 
@@ -171,6 +185,9 @@ def speech_worker(
     pace: o.Pace = None,
     slots: o.Slots = None,
     device: o.Device = None,
+    health_port: o.HealthPort = None,
+    log_format: o.LogFormat = None,
+    fetch: o.Fetch = False,
     supervised: o.Supervised = False,
 ) -> None:
     """Turn audio into a transcript and translations."""
@@ -185,6 +202,9 @@ def asr_worker(
     pace: o.Pace = None,
     slots: o.Slots = None,
     device: o.Device = None,
+    health_port: o.HealthPort = None,
+    log_format: o.LogFormat = None,
+    fetch: o.Fetch = False,
     supervised: o.Supervised = False,
 ) -> None:
     """Turn audio into a transcript, by default with Parakeet."""
@@ -197,6 +217,9 @@ def text_worker(
     data: o.Data = None,
     punctuation: o.Punctuation = None,
     device: o.Device = None,
+    health_port: o.HealthPort = None,
+    log_format: o.LogFormat = None,
+    fetch: o.Fetch = False,
     supervised: o.Supervised = False,
 ) -> None:
     """Write punctuation, numbers and formulas, and read slides and glossaries."""
@@ -210,6 +233,9 @@ def mt_worker(
     mt: o.Mt = None,
     slots: o.Slots = None,
     device: o.Device = None,
+    health_port: o.HealthPort = None,
+    log_format: o.LogFormat = None,
+    fetch: o.Fetch = False,
     supervised: o.Supervised = False,
 ) -> None:
     """Translate text."""
@@ -218,13 +244,23 @@ def mt_worker(
 
 def _work(kind: Literal["speech", "asr", "text", "mt"], given: dict[str, Any]) -> None:
     settings = o.settings(given)
-    from simulect.working import run_worker
+    from simulect.working import fetch, run_worker
 
-    run_worker(kind, settings, supervised=given["supervised"])
+    if given["fetch"]:
+        fetch(kind, settings)
+    else:
+        run_worker(kind, settings, supervised=given["supervised"])
 
 
-app.add_typer(administration.keys, name="keys")
-app.add_typer(bench.app, name="bench")
+app.command(rich_help_panel=_ADMINISTRATION)(administration.status)
+app.command(rich_help_panel=_ADMINISTRATION)(administration.backup)
+app.command(rich_help_panel=_ADMINISTRATION)(administration.restore)
+app.command(rich_help_panel=_ADMINISTRATION)(build_glossary)
+app.add_typer(administration.keys, name="keys", rich_help_panel=_ADMINISTRATION)
+app.add_typer(evaluation.app, name="eval", rich_help_panel=_LAB)
+app.add_typer(corpus.app, name="corpus", rich_help_panel=_LAB)
+app.add_typer(bench.app, name="bench", rich_help_panel=_LAB)
+bench.app.add_typer(bench_scale.app)
 app.add_typer(workers, name="worker", rich_help_panel=_PARTS)
 
 
@@ -235,6 +271,8 @@ def main() -> None:
     try:
         app(prog_name="simulect")
     except SimulectError as error:
-        sys.exit(" ".join(str(error).split()) or 1)
+        if message := " ".join(str(error).split()):
+            logging.getLogger(__name__).error("%s", message)
+        sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)

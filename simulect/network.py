@@ -11,12 +11,13 @@ from protocol.errors import SimulectError
 from protocol.settings import Settings
 
 LOOPBACK = "127.0.0.1"
+BACKLOG = 16_384  # Every phone connects again at once after a restart.
 _VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vboxnet", "cni", "tun", "utun", "tap", "wg", "tailscale")
 
 
 def listen(port: int, *, lan: bool = False) -> socket.socket:
     try:
-        return socket.create_server(("" if lan else LOOPBACK, port), backlog=4096)
+        return socket.create_server(("" if lan else LOOPBACK, port), backlog=BACKLOG)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise SimulectError(f"Port {port} is in use. Stop what uses it, or choose another with --port.") from None

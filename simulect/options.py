@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
+from simulect.running import log_as_json
+
 if TYPE_CHECKING:
     from protocol.settings import Settings
 
@@ -24,6 +26,14 @@ Slides = Annotated[
 Glossary = Annotated[
     list[Path] | None, Option(metavar="FILE", help="Terms and their translations: CSV, TSV, XLSX or one a line.")
 ]
+Redis = Annotated[str | None, Option(metavar="URL", help="Keep the lecture log in Redis, not in the data folder.")]
+KeepDays = Annotated[
+    int | None, Option(metavar="N", help="Remove every lecture N days after its end.", show_default="never")
+]
+LogFormat = Annotated[Literal["text", "json"] | None, Option(help="Of standard error.", show_default="text")]
+HealthPort = Annotated[int | None, Option(metavar="N", help="Answer /healthz and /readyz on this loopback port.")]
+Fetch = Annotated[bool, Option("--fetch", help="Download and prepare the model, and exit.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 PrivacyUrl = Annotated[str | None, Option(metavar="URL", help="The privacy notice that students' pages link to.")]
 Supervised = Annotated[bool, Option(hidden=True)]
 
@@ -32,6 +42,10 @@ Port = Annotated[
 ]
 Lan = Annotated[bool | None, Option("--lan", help="Let other machines connect.", rich_help_panel=_NETWORK)]
 PublicUrl = Annotated[str | None, Option(metavar="URL", help="What every link begins with.", rich_help_panel=_NETWORK)]
+Proxy = Annotated[
+    str | None,
+    Option(metavar="IP", help="The reverse proxy whose forwarded addresses are believed.", rich_help_panel=_NETWORK),
+]
 Certificate = Annotated[
     Path | None, Option(metavar="PEM", help="Serve HTTPS with this certificate.", rich_help_panel=_NETWORK)
 ]
@@ -87,6 +101,9 @@ def settings(given: dict[str, Any]) -> "Settings":
     """From those of a command's arguments that are settings."""
     from protocol.settings import Settings
 
-    return Settings.load(
+    loaded = Settings.load(
         **{name: value for name, value in given.items() if name in Settings.model_fields and value != []}
     )
+    if loaded.log_format == "json":
+        log_as_json()
+    return loaded

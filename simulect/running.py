@@ -9,6 +9,8 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
 
+from protocol.tasks import new_loop
+
 INTERRUPTED = 130
 
 logger = logging.getLogger(__name__)
@@ -27,6 +29,15 @@ def start_logging() -> None:
     for package in ("clients", "display", "lab", "mediator", "protocol", "simulect", "workers"):
         logging.getLogger(package).setLevel(logging.INFO)
     logging.getLogger("websockets").setLevel(logging.CRITICAL)  # Lost connections are reported once, by `dial`.
+
+
+def log_as_json() -> None:
+    from pythonjsonlogger.json import JsonFormatter
+
+    names = {"levelname": "level", "name": "part"}
+    for handler in logging.getLogger().handlers:
+        handler.setFormatter(JsonFormatter(["levelname", "name", "message"], rename_fields=names, timestamp="time"))
+    logging.captureWarnings(True)
 
 
 def run(command: Callable[[asyncio.Event], Coroutine[Any, Any, object]]) -> None:
@@ -53,11 +64,6 @@ def run(command: Callable[[asyncio.Event], Coroutine[Any, Any, object]]) -> None
     while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:  # uvloop aborts if it is given a standard stream's number.
         os.set_inheritable(spare, True)
     os.close(spare)
-    new_loop: Callable[[], asyncio.AbstractEventLoop] = asyncio.new_event_loop
-    with suppress(ImportError):  # There is none for Windows.
-        import uvloop
-
-        new_loop = uvloop.new_event_loop
     try:
         with asyncio.Runner(loop_factory=new_loop) as runner:
             runner.run(main())

@@ -7,8 +7,10 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 
 import uvicorn
-from fastapi import FastAPI
+from fastapi import FastAPI, Response
+from fastapi.responses import PlainTextResponse
 from filelock import FileLock, Timeout
+from prometheus_client import CONTENT_TYPE_LATEST, Gauge, generate_latest
 
 from clients import LECTURER_PAGES
 from display.app import add_display
@@ -16,12 +18,18 @@ from display.audience import Audience
 from mediator.admission import Keys
 from mediator.app import add_mediator
 from mediator.hub import Hub
+from mediator.monitoring import update_gauges
+from protocol.capacity import allow_many_connections
 from protocol.dialling import PING_SECONDS, PONG_SECONDS
 from protocol.errors import SimulectError
 from protocol.keys import find_key
-from protocol.log import LectureLog
+from protocol.log import LectureLog, LogError
 from protocol.messages import MAX_MESSAGE_BYTES
 from protocol.settings import Settings
+from protocol.sockets import Gate, Line
+from simulect.network import BACKLOG
+
+_VIEWERS_HERE = Gauge("simulect_display_viewers", "Viewers on this display.")
 
 
 class Parts:
@@ -30,17 +38,21 @@ class Parts:
     def __init__(self, settings: Settings, log: LectureLog, stack: AsyncExitStack) -> None:
         self._settings, self._log, self._stack = settings, log, stack
         self._app = FastAPI(openapi_url=None)  # Its pages of documentation would load from other hosts.
+        self._hub: Hub | None = None
+        self._app.get("/healthz", response_class=PlainTextResponse)(self._health)
+        self._app.get("/readyz", response_class=PlainTextResponse)(self._readiness)
+        self._app.get("/metrics")(self._metrics)
 
     @classmethod
     @asynccontextmanager
     async def open(cls, settings: Settings) -> AsyncIterator["Parts"]:
-        async with LectureLog.open(settings.log_path) as log, AsyncExitStack() as stack:
+        async with settings.open_log() as log, AsyncExitStack() as stack:
             yield cls(settings, log, stack)
 
     async def add_mediator(self, public_url: str) -> Hub:
-        self._stack.enter_context(_only_mediator(self._settings))
+        self._stack.enter_context(only_mediator(self._settings))
         keys = Keys(*(find_key(self._settings, role, create=True) for role in ("lecturer", "worker")))
-        hub = Hub(self._log, self._settings.data, keys, public_url)
+        hub = self._hub = Hub(self._log, self._settings.data, keys, public_url, keep_days=self._settings.keep_days)
         await self._stack.enter_async_context(hub.running())
         add_mediator(self._app, hub, LECTURER_PAGES)
         return hub
@@ -48,13 +60,37 @@ class Parts:
     async def add_display(self) -> None:
         audience = Audience(self._log)
         await self._stack.enter_async_context(audience.running())
+        _VIEWERS_HERE.set_function(lambda: audience.viewers)
         add_display(self._app, audience, self._log, self._settings)
+
+    async def _health(self) -> str:
+        return "Alive.\n"
+
+    async def _readiness(self, response: Response) -> str:
+        try:
+            await self._log.record("")
+            if not self._hub or (self._hub.sources() and not self._hub.starting):
+                return "Ready.\n"
+            fault = "The workers have not registered yet."
+        except LogError:
+            fault = "The lecture log cannot be read."
+        response.status_code = 503
+        return f"{fault}\n"
+
+    async def _metrics(self) -> Response:
+        if self._hub:
+            update_gauges(self._hub)
+        return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
 
     async def serve(self, listener: socket.socket, *, public: bool = True) -> None:
         """Only a public socket uses the certificate, which would not name the loopback address."""
         settings = self._settings
         config = uvicorn.Config(
-            self._app,
+            Gate(self._app, settings.public_url),
+            ws=Line,
+            proxy_headers=bool(settings.proxy),
+            forwarded_allow_ips=settings.proxy,
+            backlog=BACKLOG,
             lifespan="off",
             log_config=None,
             access_log=False,  # It would hold viewers' addresses and join codes.
@@ -79,6 +115,7 @@ class Parts:
                 f"Cannot use the certificate {settings.tls_certificate}: {cause}. "
                 "Check --tls-certificate and --tls-key."
             ) from None
+        allow_many_connections()
         await self._stack.enter_async_context(_Server(config).running(listener))
 
 
@@ -99,9 +136,10 @@ class _Server(uvicorn.Server):
 
 
 @contextmanager
-def _only_mediator(settings: Settings) -> Iterator[None]:
+def only_mediator(settings: Settings) -> Iterator[None]:
     """A second one would take the first one's lectures for abandoned, and end them."""
     try:
+        settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(settings.data / "mediator.lock", blocking=False):
             yield
     except Timeout:

@@ -67,9 +67,14 @@ class Supervised:
 
 def workers_for(settings: Settings, server: str, *, audio: bool) -> list[Supervised]:
     """The default speech model loads unless another that hears is named. A text worker always runs."""
-    variables = {"server": server, "worker_key": find_key(settings, "worker")} | {
-        name: str(getattr(settings, name) or "") for name in ("speech", "asr", "punctuation", "pace", "device")
-    }
+    variables = (
+        {"server": server, "worker_key": find_key(settings, "worker")}
+        | {
+            name: str(getattr(settings, name) or "")
+            for name in ("speech", "asr", "punctuation", "pace", "device", "log_format")
+        }
+        | {"health_port": ""}
+    )
     hearers: dict[Kind, object] = {"speech": settings.speech or not settings.asr, "asr": settings.asr}
     return [
         *(

@@ -83,7 +83,7 @@ async def translate(
                     output.finish()
 
     with TemporaryDirectory(prefix="simulect-") as folder:
-        own = settings.model_copy(update={"data": Path(folder), "slots": 1})
+        own = settings.model_copy(update={"data": Path(folder), "slots": 1, "redis": None})
         await run_service(own, stop, use, public=False, audio=not typed)
     if stop.is_set() and path != "-":
         raise asyncio.CancelledError  # The text is not the whole file's, and the exit status must say so.

@@ -9,6 +9,7 @@ import hypothesis
 import pytest
 
 from tests.support.campus import Campus
+from tests.support.redis import RedisServer
 from tests.support.service import Service
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
@@ -67,9 +68,27 @@ def ffmpeg():
     return lambda *arguments: subprocess.run([*command, *arguments], stdout=subprocess.PIPE, check=True).stdout
 
 
+@pytest.fixture(scope="session")
+def _redis_server(tmp_path_factory):
+    with RedisServer(tmp_path_factory.mktemp("redis"), fsync="no") as server:
+        yield server
+
+
 @pytest.fixture
-async def campus(tmp_path):
-    async with Campus.open(tmp_path / "lectures.sqlite") as campus:
+def redis(_redis_server):
+    _redis_server.client.flushall()
+    return _redis_server
+
+
+@pytest.fixture(params=["sqlite", "redis"])
+def either_redis(request):
+    """The test runs against both logs: this is None for SQLite."""
+    return request.getfixturevalue("redis") if request.param == "redis" else None
+
+
+@pytest.fixture
+async def campus(tmp_path, either_redis):
+    async with Campus.open(tmp_path / "lectures.sqlite", either_redis) as campus:
         yield campus
 
 

@@ -5,6 +5,7 @@ import logging
 import socket
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import NamedTuple, NoReturn, Protocol
 
 from websockets.asyncio.client import ClientConnection
@@ -20,6 +21,7 @@ from protocol.messages import (
     Failed,
     Finish,
     Found,
+    Leave,
     Malformed,
     Open,
     Piece,
@@ -34,6 +36,8 @@ from protocol.messages import (
     unpack_audio,
 )
 from protocol.tasks import first_to_end
+
+_HAND_OVER_SECONDS = 8
 
 logger = logging.getLogger(__name__)
 
@@ -67,11 +71,26 @@ class Engine(Protocol):
         """Drop all streams: the mediator replays them."""
 
 
-async def work(
-    load: Callable[[], Engine], server: str, key: str, on_registered: Callable[[], object] = lambda: None
-) -> NoReturn:
+class Presence:
+    """How a worker stands with its mediator."""
+
+    def __init__(self) -> None:
+        self.registered = asyncio.Event()
+        self.session: _Session | None = None
+
+    async def hand_over(self) -> None:
+        """Returns once the mediator has moved every stream, or has had its time. What is left is replayed."""
+        if session := self.session:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_HAND_OVER_SECONDS):
+                    session.leave()
+                    while self.session is session and session.is_busy:  # noqa: ASYNC110
+                        await asyncio.sleep(0.02)
+
+
+async def work(load: Callable[[], Engine], server: str, key: str, presence: Presence | None = None) -> NoReturn:
     """Serve a mediator, across its restarts, until cancelled."""
-    url, loop = websocket_url(server, WORKER_PATH), asyncio.get_running_loop()
+    url, loop, presence = websocket_url(server, WORKER_PATH), asyncio.get_running_loop(), presence or Presence()
     with ThreadPoolExecutor(1, "engine") as thread:
         engine = await loop.run_in_executor(thread, load)
         name = "".join(filter(str.isprintable, f"{socket.gethostname()} ({engine.description})"))[:200]
@@ -80,7 +99,12 @@ async def work(
         async def converse(connection: ClientConnection) -> NoReturn:
             await loop.run_in_executor(thread, engine.reset)
             await connection.send(registration.model_dump_json())
-            await _Session(connection, engine, thread, on_registered).run()
+            presence.session = _Session(connection, engine, thread, presence.registered.set)
+            try:
+                await presence.session.run()
+            finally:
+                presence.session = None
+                presence.registered.clear()
 
         await dial(url, converse, wait_for_server=True)
 
@@ -100,7 +124,14 @@ class _Session:
         self._orders: list[Order] = []
         self._streams: set[int] = set()  # Those that the engine holds.
         self._arrived = asyncio.Event()
-        self._replies: asyncio.Queue[Reply] = asyncio.Queue()
+        self._replies: asyncio.Queue[Reply | Leave] = asyncio.Queue()
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._streams or self._orders)
+
+    def leave(self) -> None:
+        self._replies.put_nowait(Leave())
 
     async def run(self) -> NoReturn:
         await first_to_end(self._listen(), self._compute(), self._speak())

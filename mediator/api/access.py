@@ -20,8 +20,13 @@ class TooLarge(SimulectError):
     """A request's body is past its limit."""
 
 
+def bearer_key(request: Request) -> str:
+    return unquote(request.headers.get("Authorization", "").partition(" ")[2])
+
+
 async def admit(request: Request, hub: Hub) -> None:
-    request.state.owner = await hub.owner(unquote(request.headers.get("Authorization", "").partition(" ")[2]))
+    async with hub.keys.attempt(request, key := bearer_key(request)):
+        request.state.owner = await hub.owner(key)
     if "Transfer-Encoding" in request.headers:
         raise SimulectError("The request does not state its size. Send it with Content-Length.")
     limit = _MOST_BYTES.get(request.url.path.rpartition("/")[2], _MOST_JSON_BYTES)

@@ -9,7 +9,6 @@ from pydantic import AfterValidator, BaseModel, Field
 from mediator import corrections
 from mediator.api.access import Owner, OwnLecture, TheHub
 from mediator.hub import Hub
-from mediator.retention import expiry
 from protocol.events import Language, Segment, Text
 from protocol.records import LectureRecord
 
@@ -70,7 +69,7 @@ async def summary(record: OwnLecture, hub: TheHub) -> Summary:
         languages=await hub.log.channels(record.code),
         seconds=record.finished,
         course=course.name if course and not course.closed else "",
-        expires=expiry(record, course),
+        expires=hub.retention.expiry(record, course),
         url=hub.join_url(record.code),
         ratings=await _ratings(hub, record),
     )

@@ -5,6 +5,7 @@ import wave
 
 import pytest
 
+from mediator.retention import Retention
 from protocol.errors import SimulectError
 from protocol.messages import Refusal, Started
 from protocol.records import Rating
@@ -25,8 +26,9 @@ async def spoken(campus, *targets, ended=False, **start):
     return speaker, f"/lectures/{speaker.code}"
 
 
-def on_disk(folder):
-    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+def on_disk(folder, campus):
+    paths = [*folder.rglob("*"), *(campus.redis.folder.rglob("*") if campus.redis else ())]
+    return b"".join(path.read_bytes() for path in paths if path.is_file())
 
 
 @pytest.mark.parametrize("ended", [False, True])
@@ -80,13 +82,13 @@ async def test_an_erased_sentence_leaves_every_language_the_audio_and_the_disk(c
     reader = campus.add(Reader("en>fr"))
     reader.freeze()  # Its translation of the sentence arrives after the erasure.
     speaker, path = await spoken(campus, "en", "fr", keep_audio=True)
-    assert b"de2222" in on_disk(tmp_path)
+    assert b"de2222" in on_disk(tmp_path, campus)
     assert (await api.delete(f"{path}/segments/1")).status_code == 204
-    assert b"de2222" not in on_disk(tmp_path)
+    assert b"de2222" not in on_disk(tmp_path, campus)
     reader.thaw()
     await speaker.finish()
     assert await speaker.texts("fr") == ["fr(en1111)", "", "fr(en3333)"]
-    assert b"en2222" not in on_disk(tmp_path)
+    assert b"en2222" not in on_disk(tmp_path, campus)
     with wave.open(str(campus.hub.files(speaker.code).audio)) as file:
         assert file.readframes(10**6) == speech(1111, seconds=0.7) + speech(0, seconds=1.6) + speech(3333, seconds=0.7)
 
@@ -138,7 +140,9 @@ async def test_a_deleted_lecture_leaves_nothing_but_a_sign_for_its_viewers(campu
     assert (await api.delete(path)).status_code == 204
     assert [one["removed"] for one in await speaker.events("en")] == [True]
     assert ((await api.get(path)).status_code, link.worker.busy, campus.hub.lectures) == (404, 0, {})
-    assert not any(word in on_disk(tmp_path) for word in (b"de1111", b"Geheimnis", b"Lovelace", b"RIFF", b"quality"))
+    assert not any(
+        word in on_disk(tmp_path, campus) for word in (b"de1111", b"Geheimnis", b"Lovelace", b"RIFF", b"quality")
+    )
 
 
 async def test_a_course_keeps_its_link_until_it_is_replaced(campus, api):
@@ -219,3 +223,13 @@ async def test_terms_reach_every_stream_and_carry_over_within_a_lecturers_course
         assert terms(hearer) == known
     async with campus.api() as api:
         assert (await api.post(f"{path}/material?name=a.pdf", content=b"a")).status_code == 503
+
+
+async def test_the_operators_cap_holds_for_every_lecture(campus, monkeypatch, tmp_path):
+    campus.add(Hearer(slots=2))
+    ended, _ = await spoken(campus, ended=True)
+    await spoken(campus)
+    retention, now = Retention(campus.log, tmp_path, most_days=30), time.time()
+    for days, expired in [(0, []), (29, []), (31, [ended.code]), (31, [ended.code])]:
+        monkeypatch.setattr(time, "time", lambda days=days: now + days * 86_400)
+        assert [one.code for one in await retention.expired()] == expired

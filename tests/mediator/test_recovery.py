@@ -145,7 +145,7 @@ async def test_a_lecturer_is_told_when_a_worker_keeps_failing(campus):
     assert "keeps failing" in speaker.got(Refusal)[0].message
 
 
-FAULTS = ["crash", "freeze", "thaw", "join", "drop", "reconnect", "restart", "disk", "say", "say", "say", "say"]
+FAULTS = ["crash", "freeze", "thaw", "join", "drop", "reconnect", "restart", "disk", "leave", *["say"] * 4]
 
 
 # Shrinking would wait out every run that hangs.
@@ -174,6 +174,8 @@ async def suffer(path, steps):
                 case "crash" if link:
                     campus.links.remove(link)
                     link.crash()
+                case "leave" if link:
+                    campus.hub.retire_worker(link.worker)
                 case "freeze" | "thaw" if link:
                     getattr(link, fault)()
                 case "join":
@@ -220,3 +222,37 @@ def fail_next_write(log):
         raise LogError("The disk is full.")
 
     log.write = fail
+
+
+async def test_a_leaving_worker_finishes_its_sentence_and_no_text_starts_afresh(campus):
+    leaving = campus.add(Hearer())
+    speaker = await campus.lecture("en")
+    speaker.say(speech(1, seconds=0.5))
+    await until(lambda: speaker.got(Segment))
+    staying = campus.add(Hearer())
+    campus.hub.retire_worker(leaving.worker)
+    await campus.settle()
+    assert (leaving.worker.busy, staying.worker.busy) == (1, 0)
+    speaker.say(speech(1, seconds=0.5) + speech(2, seconds=0.5))
+    await until(lambda: (leaving.worker.busy, staying.worker.busy) == (0, 1))
+    await speaker.finish()
+    assert await speaker.texts("en") == ["en1", "en2"]
+    assert all(one.text for one in speaker.got(Segment))
+
+
+async def test_a_write_that_fails_after_it_was_stored_is_not_repeated(campus):
+    async def fail_after(*arguments, **options):
+        del campus.log.write
+        await campus.log.write(*arguments, **options)
+        raise LogError("No answer came.")
+
+    engine = campus.add(Hearer()).engine
+    speaker = await campus.lecture("en")
+    await campus.settle()
+    campus.log.write = fail_after
+    speaker.say(speech(1))
+    await speaker.heard(1)
+    speaker.say(speech(2))
+    await speaker.finish()
+    assert await speaker.texts("en") == ["en1", "en2"]
+    assert [(one.offset, one.first_segment) for one in engine.got(Open)] == [(0, 0), (1, 1)]

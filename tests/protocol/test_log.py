@@ -9,7 +9,8 @@ import pytest
 
 from protocol.errors import SimulectError
 from protocol.events import Status
-from protocol.log import FORMAT_VERSION, Filed, LectureLog, LogError
+from protocol.log import Filed, LectureLog, LogError
+from protocol.log.sqlite import FORMAT_VERSION
 from protocol.records import LectureRecord
 from tests.support.scripted import segment
 
@@ -20,7 +21,7 @@ import asyncio, pathlib, sys
 from protocol.events import Segment
 from protocol.log import Filed, LectureLog
 async def main():
-    async with LectureLog.open(pathlib.Path(sys.argv[1])) as log:
+    async with LectureLog.open(pathlib.Path(sys.argv[1]), sys.argv[3]) as log:
         for number in range(20):
             segment = Segment(lang="de", segment=number, committed="", start=0, end=0)
             await log.write(sys.argv[2], [Filed("de", segment)])
@@ -34,8 +35,13 @@ def path(tmp_path):
 
 
 @pytest.fixture
-async def log(path):
-    async with LectureLog.open(path) as log:
+def url(either_redis):
+    return either_redis and either_redis.url
+
+
+@pytest.fixture
+async def log(path, url):
+    async with LectureLog.open(path, url) as log:
         yield log
 
 
@@ -53,6 +59,10 @@ async def test_an_event_replaces_the_last_with_its_number_and_takes_a_later_curs
     assert await log.finals("A") == {"de": {0}, "en": set()}
 
 
+on_sqlite = pytest.mark.parametrize("either_redis", ["sqlite"], indirect=True)
+
+
+@on_sqlite
 async def test_a_write_is_all_or_nothing(log, path):
     with closing(sqlite3.connect(path)) as other:
         other.execute("CREATE TRIGGER full BEFORE INSERT ON lectures BEGIN SELECT raise(ABORT, 'disk full'); END")
@@ -61,24 +71,26 @@ async def test_a_write_is_all_or_nothing(log, path):
     assert await log.read("A", "de") == []
 
 
-async def test_lectures_and_cursors_survive_a_restart(path):
-    async with LectureLog.open(path) as log:
+async def test_lectures_and_cursors_survive_a_restart(path, url):
+    async with LectureLog.open(path, url) as log:
         await log.write("A", filed(segment(0, "a")), RECORD)
         await log.write("B", record=RECORD.model_copy(update={"code": "B", "token_hash": "b", "ended": True}))
         (before,) = await log.read("A", "de")
-    async with LectureLog.open(path) as log:
+    async with LectureLog.open(path, url) as log:
         assert await log.running() == [RECORD]
         assert (await log.find("b")).ended
         await log.write("A", filed(segment(0, "a b")))
         assert len(await log.read("A", "de", before.cursor)) == 1
 
 
-async def test_processes_create_and_write_one_log_together_and_a_reader_is_woken(path):
-    writers = [await asyncio.create_subprocess_exec(sys.executable, "-c", WRITER, path, code) for code in "ABC"]
+async def test_processes_create_and_write_one_log_together_and_a_reader_is_woken(path, url):
+    writers = [
+        await asyncio.create_subprocess_exec(sys.executable, "-c", WRITER, path, code, url or "") for code in "ABC"
+    ]
     assert [await writer.wait() for writer in writers] == [0, 0, 0]
-    async with LectureLog.open(path) as log, asyncio.timeout(60):
+    async with LectureLog.open(path, url) as log, asyncio.timeout(60):
         assert [len(await log.read(code, "de")) for code in "ABC"] == [20, 20, 20]
-        writer = await asyncio.create_subprocess_exec(sys.executable, "-c", WRITER, path, "D")
+        writer = await asyncio.create_subprocess_exec(sys.executable, "-c", WRITER, path, "D", url or "")
         while (change := log.next_change("D")) and len(await log.read("D", "de")) < 20:
             await change.wait()
         assert await writer.wait() == 0
@@ -91,6 +103,7 @@ async def test_viewers_are_summed_over_displays_until_their_count_expires(log):
     assert await log.viewers() == {"A": {"en": 5}}
 
 
+@on_sqlite
 async def test_a_new_log_is_private_and_has_its_format_version(log, path):
     with closing(sqlite3.connect(path)) as other:
         assert other.execute("PRAGMA user_version").fetchone() == (FORMAT_VERSION,)
@@ -109,6 +122,8 @@ async def test_format_1_opens_whole(path):
         status, *segments = await log.read(record.code, "en")
         assert Status.model_validate_json(status.event).state == "live"
         assert [one.cursor for one in segments] == [6, 8]
+        assert await log.lectures(owner="", course="", kept=True) == [record]
+        await log.put("keys", "hash", "ada")
 
 
 async def test_a_later_format_is_refused_untouched(path):

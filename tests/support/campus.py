@@ -166,14 +166,15 @@ class Speaker:
 
 
 class Campus:
-    def __init__(self, path):
+    def __init__(self, path, redis):
+        self.redis = redis
         self._path, self._stack, self.now = path, AsyncExitStack(), 1.0
         self.links, self._speakers = [], []
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, path):
-        campus = cls(path)
+    async def open(cls, path, redis=None):
+        campus = cls(path, redis)
         with (
             patch("mediator.hub._TICK_SECONDS", 0.005),
             patch("mediator.hub._SWEEP_SECONDS", 0.02),
@@ -191,7 +192,7 @@ class Campus:
         for speaker in self._speakers:
             speaker.drop()
         self.links = []
-        self.log = await self._stack.enter_async_context(LectureLog.open(self._path))
+        self.log = await self._stack.enter_async_context(LectureLog.open(self._path, self.redis and self.redis.url))
         self.hub = Hub(self.log, self._path.parent, KEYS, "https://example.test", lambda: self.now)
         await self._stack.enter_async_context(self.hub.running())
 

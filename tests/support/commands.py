@@ -40,6 +40,6 @@ def scripted_worker(url):
         [sys.executable, "-m", "tests.support.scripted", url], cwd=Path(__file__).parents[2]
     ) as worker:
         try:
-            yield
+            yield worker
         finally:
             worker.kill()

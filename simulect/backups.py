@@ -1,0 +1,151 @@
+"""A log and its files as one ZIP, which either log can take in. One lecturer's part of it is their data export."""
+
+import os
+import re
+import shutil
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+
+from pydantic import BaseModel, ValidationError
+from rich.console import Console
+from rich.progress import track
+
+from protocol.catalogue import Catalogue
+from protocol.codes import normal_code
+from protocol.errors import SimulectError
+from protocol.log import LectureLog, Row
+from protocol.media import LectureFiles
+from protocol.records import Course, LectureRecord
+
+FORMAT_VERSION = 1
+_CONTENTS = "contents.json"
+_MEDIA = re.compile(r"media/([0-9A-Z-]+)/(audio\.wav|(?:slides|deck)/[0-9a-f]+\.jpg)")
+Shelves = dict[str, dict[str, str]]
+
+
+class _Format(BaseModel):
+    format: int = FORMAT_VERSION
+
+
+class _Contents(_Format):
+    lectures: list[str]
+    courses: list[Course]
+    shelves: Shelves
+
+
+class _Lecture(BaseModel):
+    record: LectureRecord
+    events: list[Row]
+    shelves: Shelves
+
+
+async def back_up(log: LectureLog, data: Path, path: Path, owner: str | None = None) -> int:
+    """The service may be running. Returns the number of lectures."""
+    courses, codes = await Catalogue(log).courses(owner), []
+    shelves = await _shelves(log, *(f"terms/{course.id}" for course in courses), *["keys"] * (owner is None))
+    with _new_zip(path) as archive:
+        for code in _progress([record.code for record in await log.lectures(owner=owner)], "Saving"):
+            if not (lecture := await _read_lecture(log, code)):
+                continue
+            codes.append(code)
+            archive.writestr(f"lectures/{code}.json", lecture.model_dump_json())
+            for file in LectureFiles(data, code).folder.rglob("*"):
+                if _MEDIA.fullmatch(name := file.relative_to(data).as_posix()):
+                    archive.write(file, name, ZIP_STORED)
+            for language in await log.channels(code) if owner is not None else ():  # A person wants to read it.
+                lines = [f"{one.text}\n" for one in await log.transcript(code, language) if one.text]
+                archive.writestr(f"texts/{code}.{quote(language, safe='')}.txt", "".join(lines))
+        archive.writestr(_CONTENTS, _Contents(lectures=codes, courses=courses, shelves=shelves).model_dump_json())
+    return len(codes)
+
+
+async def restore(log: LectureLog, data: Path, path: Path) -> tuple[int, int]:
+    """What the log has already is left as it is, so it can be run again. Counts the lectures added and left."""
+    catalogue, added = Catalogue(log), 0
+    with _reading(path) as archive:
+        if (version := _Format.model_validate_json(listing := archive.read(_CONTENTS)).format) > FORMAT_VERSION:
+            raise SimulectError(f"{path} has format {version}, from a later Simulect. Upgrade this one.")
+        contents, media = _Contents.model_validate_json(listing), dict[str, list[str]]()
+        for found in filter(None, map(_MEDIA.fullmatch, archive.namelist())):
+            media.setdefault(found[1], []).append(found[0])
+        for code in _progress(contents.lectures, "Restoring"):
+            lecture = _Lecture.model_validate_json(archive.read(f"lectures/{code}.json"))
+            if code != lecture.record.code or code != normal_code(code):
+                raise BadZipFile
+            if not await log.record(code):
+                for name in media.get(code, ()):
+                    LectureFiles(data, code).folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                    (data / name).parent.mkdir(exist_ok=True)
+                    with archive.open(name) as packed, (data / name).open("wb") as file:
+                        shutil.copyfileobj(packed, file)
+                await _fill(log, lecture.shelves)
+                await log.store(code, lecture.events, lecture.record, afresh=True)
+                added += 1
+    names = set(await catalogue.key_names())  # A key that has been replaced since must not come back.
+    keys = {hashed: name for hashed, name in contents.shelves.get("keys", {}).items() if name not in names}
+    await _fill(log, contents.shelves | {"keys": keys})
+    for course in contents.courses:
+        if not await catalogue.course(course.id):
+            await catalogue.put_course(course)
+    return added, len(contents.lectures) - added
+
+
+async def _read_lecture(log: LectureLog, code: str) -> _Lecture | None:
+    """The record says how far the events reach, so they are read again if it has moved on meanwhile."""
+    while record := await log.record(code):
+        events = await log.rows(code)
+        if record == await log.record(code):
+            return _Lecture(
+                record=record, events=events, shelves=await _shelves(log, f"terms/{code}", f"ratings/{code}")
+            )
+    return None
+
+
+async def _shelves(log: LectureLog, *names: str) -> Shelves:
+    return {name: values for name in names if (values := await log.shelf(name))}
+
+
+async def _fill(log: LectureLog, shelves: Shelves) -> None:
+    for shelf, values in shelves.items():
+        for key in values.keys() - (await log.shelf(shelf)).keys():
+            await log.put(shelf, key, values[key])
+
+
+def _progress(codes: list[str], doing: str) -> Iterator[str]:
+    console = Console(stderr=True)
+    yield from track(codes, doing, console=console, transient=True, disable=not console.is_terminal)
+
+
+@contextmanager
+def _new_zip(path: Path) -> Iterator[ZipFile]:
+    """Only its owner can read it, and it has its name only once it is whole."""
+    if path.exists():
+        raise SimulectError(f"{path} exists already. Choose another name.")
+    unfinished = path.with_name(f"{path.name}.part")
+    try:
+        try:
+            with open(unfinished, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                with ZipFile(file, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
+                    yield archive
+                file.flush()
+                os.fsync(file.fileno())
+            unfinished.replace(path)
+        finally:
+            unfinished.unlink(missing_ok=True)
+    except OSError as error:
+        raise SimulectError(f"Cannot write {path}: {error.strerror}. Check the folder and the disk's space.") from None
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[ZipFile]:
+    try:
+        with ZipFile(path) as archive:
+            yield archive
+    except OSError as error:
+        raise SimulectError(f"Cannot restore {path}: {error.strerror}. Check the path and the disk's space.") from None
+    except (BadZipFile, KeyError, ValidationError, zlib.error):
+        raise SimulectError(f"{path} is damaged, or was not made by `simulect backup`. Use another.") from None

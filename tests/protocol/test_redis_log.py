@@ -1,0 +1,80 @@
+"""What only the Redis log does. What both logs do is in test_log.py."""
+
+import pytest
+
+from protocol.errors import SimulectError
+from protocol.events import Status
+from protocol.log import Filed, LectureLog, LogError
+from protocol.records import LectureRecord
+from tests.support.commands import free_port
+from tests.support.scripted import segment
+
+RECORD = LectureRecord(code="A", token_hash="a", title="", source="de", targets=[], started=0)
+ENDED = RECORD.model_copy(update={"ended": True})
+END = Status(title="", source="de", languages=[], state="ended")
+
+
+@pytest.fixture
+async def log(redis, tmp_path):
+    async with LectureLog.open(tmp_path / "lectures.sqlite", redis.url) as log:
+        yield log
+
+
+def used_bytes(redis):
+    return sum(
+        redis.client.memory_usage(key, samples=0) for key in redis.client.scan_iter() if key != b"simulect:changes"
+    )
+
+
+async def test_drafts_leave_nothing_behind_and_an_ended_lecture_moves_to_the_data_folder(log, redis, monkeypatch):
+    words = "Ein Graph ist zusammenhängend. " * 3
+    for number in range(100):
+        for final in [False] * 10 + [True]:
+            await log.write("A", [Filed("de", segment(number, words, final=final))], RECORD)
+    await log.put("terms/A", "de", words * 1000)
+    assert used_bytes(redis) < 100 * 500
+    await log.write("A", record=ENDED, status=END)
+    before = await log.read("A", "de")
+    await log.tidy()
+    assert used_bytes(redis) > 100 * 100
+
+    monkeypatch.setattr("protocol.log.streams._REST_SECONDS", 0)
+    await log.tidy()
+    assert used_bytes(redis) < 2000
+    assert (await log.read("A", "de"), await log.channels("A")) == (before, ["de"])
+    assert await log.get("terms/A", "de") == words * 1000
+
+    await log.write("A", [Filed("de", segment(0, "Berichtigt", final=True))], status=END)
+    assert (await log.read("A", "de"))[:-2] == before[1:-1]
+    assert [one.segment for one in await log.read("A", "de", before[-1].cursor)] == [0, None]
+
+
+async def test_a_running_lecture_is_never_put_away(log, monkeypatch, tmp_path):
+    monkeypatch.setattr("protocol.log.streams._REST_SECONDS", 0)
+    await log.write("A", record=RECORD)
+    await log.write("A", [Filed("de", segment(0, "a"))])
+    await log.tidy()
+    assert not (tmp_path / "archive").exists()
+
+
+async def test_a_later_format_is_refused(redis, tmp_path):
+    redis.client.set("simulect:format", 2)
+    with pytest.raises(SimulectError, match="later Simulect"):
+        await LectureLog.open(tmp_path / "lectures.sqlite", redis.url).__aenter__()
+
+
+async def test_a_wrong_address_or_password_is_named_without_the_password(redis, tmp_path):
+    for url in [redis.url.replace("sesame", "secret"), f"redis://:secret@127.0.0.1:{free_port()}", "secret"]:
+        with pytest.raises(SimulectError, match="--redis") as caught:
+            await LectureLog.open(tmp_path / "lectures.sqlite", url).__aenter__()
+        assert "secret" not in str(caught.value)
+
+
+async def test_a_full_redis_stores_nothing_of_a_write(log, redis):
+    redis.client.config_set("maxmemory", 1)
+    try:
+        with pytest.raises(LogError, match="maxmemory"):
+            await log.write("A", [Filed("de", segment(0, "a", final=True))], RECORD)
+    finally:
+        redis.client.config_set("maxmemory", 0)
+    assert (await log.read("A", "de"), await log.running()) == ([], [])
