@@ -18,7 +18,7 @@ class WrittenForms:
         formulas, numbers = rules.formulas, rules.numbers
         tables = rules.idioms, formulas.roots, formulas.unsure_roots, formulas.functions, formulas.symbols
         self._openers = {word for table in (*tables, formulas.opening) for word in table.first_words}
-        self._openers |= numbers.articles | numbers.minus | numbers.point
+        self._openers |= numbers.articles | numbers.minus | numbers.point | formulas.letter_pairs
         self._may_open = lru_cache(maxsize=1 << 14)(self._is_opener)
 
     def write(self, text: str) -> str:
@@ -54,7 +54,14 @@ class WrittenForms:
         return FormulaReader(reading, self._rules).change() or quantities.change() or Change(reading.start + 1)
 
     def _is_opener(self, key: str) -> bool:
-        return key in self._openers or self._is_part(key) or notation.is_written(key) or key.lstrip("-−")[:1].isdigit()
+        is_half = any(key.endswith(word) for word, *more in self._rules.numbers.half.values if not more)
+        return (
+            is_half
+            or key in self._openers
+            or self._is_part(key)
+            or notation.is_written(key)
+            or key.lstrip("-−")[:1].isdigit()
+        )
 
     def _is_part(self, key: str) -> bool:
         """Of a word such as "twenty-first", "two-thirds" or "x-squared"."""

@@ -51,7 +51,15 @@ class FormulaReader:
         if not symbol or reading.text(reading.start).isupper():
             return None
         is_letter = reading.key(reading.start) in rules.plain_symbols or reading.before() in rules.before_symbol
-        return Change(*symbol) if is_letter and symbol.value != "∞" else None
+        return (
+            Change(*symbol)
+            if is_letter and symbol.value.isalpha() and len(symbol.value) == 1 and not self._is_in_name(symbol.end)
+            else None
+        )
+
+    def _is_in_name(self, end: int) -> bool:
+        """As in "Sigma Aldrich"."""
+        return self._reading.text(end - 1).istitle() and self._reading.text(end).istitle()
 
     def _expression(self, at: int) -> Part | None:
         if not (first := self._operands.signed(at)):

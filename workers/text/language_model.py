@@ -1,7 +1,6 @@
 """Any causal language model in transformers' format, asked how likely some continuations of a text are."""
 
 from collections.abc import Sequence
-from os.path import commonprefix
 from typing import Any
 
 import torch
@@ -13,6 +12,10 @@ from transformers.utils import logging
 from workers.compute.choice import choose_device
 from workers.compute.device import Device
 from workers.fetching import fetch_model
+
+
+def _shared_length(sequences: Sequence[Sequence[int]]) -> int:
+    return [*(len(set(tokens)) == 1 for tokens in zip(*sequences, strict=False)), False].index(False)
 
 
 class _DeviceLinear(torch.nn.Module):
@@ -59,8 +62,8 @@ class Reader:
     def likelihoods(self, text: str, continuations: Sequence[str]) -> list[float]:
         """Log probabilities, but for a term that all share. One pass takes them all, as the branches of a tree."""
         sequences = self._model.encode([text + continuation for continuation in continuations])
-        trunk = len(commonprefix([tokens[:-1] for tokens in sequences]))
-        known = min(len(commonprefix([self._tokens, sequences[0]])), trunk - 1)
+        trunk = _shared_length([tokens[:-1] for tokens in sequences])
+        known = min(_shared_length([self._tokens, sequences[0]]), trunk - 1)
         paths = {tokens[:end]: None for tokens in sequences for end in range(known + 1, len(tokens))}
         rows = {path: row for row, path in enumerate(paths)}
         self._keep(known)

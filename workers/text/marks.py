@@ -1,5 +1,7 @@
 """Chooses the mark before a word, and the word's case, from the pause there and from a language model."""
 
+import re
+from collections import deque
 from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple, Protocol
@@ -10,10 +12,16 @@ from workers.terms.lexicon import ORDINARY, zipf
 from workers.text.forms import written_forms
 from workers.text.rules import rules_for
 
-LONG_PAUSE_SECONDS = 1.5
+LONG_PAUSE_SECONDS = 1.2
 STOPS = (".", "?")
 # The log odds that a pause of each length adds to a stop and to a comma.
-_PAUSES, _STOP_ODDS, _COMMA_ODDS = (0.1, 0.25, 0.5, 0.9, 1.3), (-3, -0.5, 1.5, 3, 6), (-0.5, 0.5, 1, 1.5, 2)
+_PAUSES, _STOP_ODDS, _COMMA_ODDS = (0.1, 0.25, 0.5, 0.9, 1.2), (-3, -0.5, 1.5, 3, 5), (-0.5, 0.5, 1, 1.5, 2)
+# Those lengths are for a speaker whose gaps between words reach this in one case of five. Others hesitate more.
+_FLUENT_SECONDS, _PAUSE_SHARE, _RECENT_GAPS = 0.2, 1 / 5, 150
+# The more recent words are in no dictionary, the less the model knows, and the more its odds give way to the usual.
+_UNKNOWN_SHARES, _TRUST, _RECENT_WORDS = (0.1, 0.3), (0.9, 0.25), 60
+_USUAL_ODDS, _USUAL_NAME_ODDS = {".": 0.0, "?": -2.5, ",": -2.7, "": 0.0}, -3.0
+_LENGTHS, _USUAL_STOP_ODDS = (3, 10, 20), (-4.0, -2.7, -2.2)  # After so many words, in transcripts of talks.
 _NAME_ODDS = -1.0  # A misheard word looks like a name.
 _PLAIN_STOP_SECONDS, _PLAIN_COMMA_SECONDS, _PLAIN_LEAST_WORDS = 0.6, 0.35, 3  # With no model.
 _USUAL_WORDS, _ODDS_A_WORD = 35, 0.3  # Past this length, a sentence's end grows ever likelier.
@@ -43,9 +51,14 @@ class Chooser:
         self._language, self._rules = language, rules_for(language).sentences
         self._earlier = ""  # The sentences before this one.
         self._skipped = 0  # How much of the text so far is too old to be context.
+        self._gaps = deque([0.0] * (_RECENT_GAPS // 5), _RECENT_GAPS)
+        self._said = deque[str](maxlen=_RECENT_WORDS)
         self.scorer: Scorer | None = None
 
-    def remember(self, sentence: str) -> None:
+    def remember(self, sentence: str, gaps: Sequence[float]) -> None:
+        """A finished sentence, and the seconds after each of its words."""
+        self._gaps.extend(gaps)
+        self._said.extend(re.findall(r"[\w']+", sentence))
         self._earlier, self._skipped = f"{self._earlier} {sentence}"[self._skipped :], 0
 
     def opening(self, words: Sequence[str]) -> Choice:
@@ -69,13 +82,16 @@ class Chooser:
         cases = [word] if is_in_form else self._cases(word)
         if not last[-1].isalnum():
             return Choice("", cases[0])
+        if pause is not None:
+            pause *= _FLUENT_SECONDS / max(_FLUENT_SECONDS, sorted(self._gaps)[-round(_PAUSE_SHARE * len(self._gaps))])
         if self.scorer:
             options = [
                 *(Choice(stop, self.opening(words).word) for stop in STOPS),
                 *(Choice(mark, case) for mark in (",", "") for case in cases),
             ]
-            odds = self._likelihoods(self.scorer, sentence, options, words[1:2])
-            odds += [self._prior(option, cases[0], len(sentence), pause) for option in options]
+            trust = self._trust(sentence, words)
+            odds = trust * self._likelihoods(self.scorer, sentence, options, words[1:2])
+            odds += [self._prior(option, cases[0], len(sentence), pause, trust) for option in options]
             return options[int(odds.argmax())]
         if pause is None or last.lower() in self._rules.never_last or len(sentence) < _PLAIN_LEAST_WORDS:
             return Choice("", cases[0])
@@ -92,10 +108,19 @@ class Chooser:
         scores = np.reshape(scorer.likelihoods(self._context(sentence), texts), (len(options), -1))
         return np.asarray(np.logaddexp.reduce(scores, axis=1))
 
+    def _trust(self, sentence: Sequence[Choice], words: Sequence[str]) -> float:
+        recent = [*self._said, *(choice.word for choice in sentence), *words][-_RECENT_WORDS:]
+        unknown = sum(not zipf(word, self._language) for word in recent) / max(len(recent), _RECENT_WORDS / 3)
+        return float(np.interp(unknown, _UNKNOWN_SHARES, _TRUST))
+
     @staticmethod
-    def _prior(option: Choice, usual_case: str, length: int, pause: float | None) -> float:
-        is_stop = option.mark in STOPS
-        odds = _ODDS_A_WORD * max(0, length - _USUAL_WORDS) if is_stop else _NAME_ODDS * (option.word != usual_case)
+    def _prior(option: Choice, usual_case: str, length: int, pause: float | None, trust: float) -> float:
+        is_stop, odds = option.mark in STOPS, (1 - trust) * _USUAL_ODDS[option.mark]
+        if is_stop:
+            odds += (1 - trust) * float(np.interp(length, _LENGTHS, _USUAL_STOP_ODDS))
+            odds += _ODDS_A_WORD * max(0, length - _USUAL_WORDS)
+        elif option.word != usual_case:
+            odds += trust * _NAME_ODDS + (1 - trust) * _USUAL_NAME_ODDS
         if option.mark and pause is not None:
             odds += float(np.interp(pause, _PAUSES, _STOP_ODDS if is_stop else _COMMA_ODDS))
         return odds

@@ -6,7 +6,7 @@ _RAISED = dict(zip("0123456789+−-abcdeijkmnprstxyzT", "⁰¹²³⁴⁵⁶⁷�
 _LOWERED = dict(zip("0123456789aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True))
 _MARKS = "".join([*_RAISED.values(), *_LOWERED.values()])
 _LETTER = "[A-Za-zΑ-Ωα-ω]"
-_SINGLE = re.compile(rf"(\d+([.,]\d+)*|√?({_LETTER}|∞)|√\d+|[a-zA-Z]*\([^()]*\))[{_MARKS}′!]*")
+_SINGLE = re.compile(rf"(\d+([.,]\d+)*|√?({_LETTER}|∞)|[dΔ][a-z]|√\d+|[a-zA-Z]*\([^()]*\))[{_MARKS}′!]*")
 _WRITTEN = re.compile(rf"√?\d*{_LETTER}(\d|[{_MARKS}′]*)(\(\w+\))?|\d+[{_MARKS}]+|√\d+")
 
 

@@ -12,7 +12,7 @@ from workers.text.reading import Found, Reading
 from workers.text.rules import Rules, rules_for
 
 _DIGITS = re.compile(r"[-−]?\d+([.,]\d+)*")
-_SCALES = (100, 1000)
+_SCALES, _LIMIT = (100, 1000), 10**15
 _GROUPED_FROM = 10_000  # Shorter numbers may be years.
 
 
@@ -63,7 +63,7 @@ class NumberReader:
     def number(self, at: int) -> Number | None:
         if year := self._year(at):
             return year
-        if not (number := self._integer(at)):
+        if not (number := self._integer(at) or self._with_half(at)):
             return None
         number = self._decimal(number) or number
         if self.value(at) is None and self._reading.key(number.end - 1) in self._rules.articles:
@@ -103,10 +103,7 @@ class NumberReader:
         key = self._reading.key(at)
         if is_digits(key):
             return Number(at + 1, key, int(key) if key.isdecimal() and len(key) < 16 else None, plain=key.isdecimal())
-        if key in self._rules.articles:
-            first = self._grown(_Count(at + 1, 1), 10**15)
-        else:
-            first = self._count(at, 10**15)
+        first = self._grown(_Count(at + 1, 1), _LIMIT) if key in self._rules.articles else self._count(at, _LIMIT)
         if not first:
             return None
         end, value = first
@@ -117,6 +114,14 @@ class NumberReader:
             return Number(end, f"{value // scales[-1]} {self._reading.text(end - 1)}", value, False, rough)
         text = f"{value:,}".replace(",", self._rules.group_mark if value >= _GROUPED_FROM else "")
         return Number(end, text, value, rough=rough)
+
+    def _with_half(self, at: int) -> Number | None:
+        """In one word: "zweieinhalb"."""
+        key = self._reading.key(at)
+        for half, *more in self._rules.half.values:
+            if not more and key.endswith(half) and (value := word_value(key.removesuffix(half), self._language)):
+                return Number(at + 1, f"{value}{self._rules.decimal_mark}5", plain=False, rough=value < 10)
+        return None
 
     def _is_exact(self, key: str) -> bool:
         """Such as "einhundert"."""
@@ -129,7 +134,14 @@ class NumberReader:
             return None
         if self._rules.tens_first and value in range(20, 100, 10) and (unit := self.value(at + 1)) in range(1, 10):
             value, at = value + (unit or 0), at + 1
+        elif not self._rules.tens_first and value in range(1, 10) and (tens := self._tens_after(at + 1)):
+            value, at = value + tens, at + 2
         return self._grown(_Count(at + 1, value), limit)
+
+    def _tens_after(self, at: int) -> int | None:
+        """A recogniser may write "dreiundzwanzig" as three words."""
+        is_joined = self._reading.key(at) == self._rules.joiner and self._reading.before() != self._rules.between
+        return tens if is_joined and (tens := self.value(at + 1)) in range(20, 100, 10) else None
 
     def _grown(self, count: _Count, limit: int) -> _Count:
         """With the scales that follow it, and what follows those."""

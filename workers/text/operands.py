@@ -82,16 +82,25 @@ class OperandReader:
             return Part(closing.end, f"({inner.text})", inner.variable, True) if inner and closing else None
         sure_root = rules.roots.find(reading, at)
         if root := sure_root or rules.unsure_roots.find(reading, at):
-            inner = self.signed(root.end)
+            inner = self._radicand(root.end)
             text = inner and root.value + notation.grouped(inner.text)
             return Part(inner.end, text, inner.variable, bool(sure_root)) if inner and text else None
         if function := rules.functions.find(reading, at):
             return self._named(at, function)
         return self._letter(at) or self._number(at)
 
+    def _radicand(self, at: int) -> Part | None:
+        """Nobody takes the root of a mere square, so there the sum is meant: "√(a² + b²)"."""
+        inner = self.signed(at)
+        while inner and "²" in inner.text and (sign := self._rules.operators.find(self._reading, inner.end)):
+            if not (following := self.signed(sign.end)):
+                break
+            inner = inner.then(following, f"{inner.text} {sign.value} {following.text}")
+        return inner
+
     def _letter(self, at: int) -> Part | None:
         text = self._reading.text(at)
-        if notation.is_written(text):
+        if notation.is_written(text) or text.lower() in self._rules.letter_pairs:
             return Part(at + 1, text, variable=text not in self._rules.word_letters or text == "i")
         symbol = self._rules.symbols.find(self._reading, at)
         return Part(*symbol, variable=True) if symbol and not text.isupper() else None
@@ -142,7 +151,7 @@ class OperandReader:
             index = ""
         if not index:
             return None
-        usual = letter in "xyz" and not is_digits(reading.key(at)) and self.closes(end)
+        usual = letter in "xyzθλ" and not is_digits(reading.key(at)) and self.closes(end)
         return Part(end, factor.text + notation.lowered(index), factor.variable, announced or usual or factor.sure)
 
     def _is_index(self, index: str, letter: str) -> bool:
@@ -160,7 +169,7 @@ class OperandReader:
             is_sure = factor.variable or self.closes(suffix.end)  # Not "two squared errors".
             return Part(suffix.end, factor.text + suffix.value, factor.variable, True) if is_sure else None
         if factor.variable and (suffix := rules.unsure_suffixes.find(reading, factor.end)):
-            return replace(factor, end=suffix.end, text=factor.text + suffix.value)
+            return Part(suffix.end, factor.text + suffix.value, True, factor.sure or factor.text == "π")
         return None
 
     def _power(self, factor: Part, base: Part) -> Part | None:
@@ -174,8 +183,12 @@ class OperandReader:
         named = reading.key(exponent.end) in rules.after_exponent
         if not (announced or named):  # Not "from A to the B side", nor "five to the six of them".
             is_usual = factor.text in ("2", "10") or (factor.variable and factor.text.islower()) or is_natural
-            is_plain = exponent.text[0] == "−" or (exponent.variable and exponent.text.islower())
-            if not is_usual or not (is_plain or self.closes(exponent.end)):
+            is_plain = exponent.text[0] == "−" or (exponent.variable and (factor.number or is_natural))
+            if (
+                not is_usual
+                or reading.before() in rules.not_before_power
+                or not (is_plain or self.closes(exponent.end))
+            ):
                 return None
         text = (f"({factor.text})" if "/" in factor.text else factor.text) + notation.raised(exponent.text)
         return Part(exponent.end + named, text, factor.variable or exponent.variable, sure=True)

@@ -80,6 +80,7 @@ class FormulaRules(_Section):
     results: Words
     powers: Table
     unsure_powers: Table
+    not_before_power: Words
     after_exponent: Words
     ordinal_letters: dict[str, str]
     suffixes: Table
@@ -98,6 +99,7 @@ class FormulaRules(_Section):
     symbols: Table
     plain_symbols: Words
     before_symbol: Words
+    letter_pairs: Words
     word_letters: Words
     names: Words
     articles: Words

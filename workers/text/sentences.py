@@ -138,7 +138,7 @@ class Sentences:
         self._finished = max(self._finished, reached if last.timed else min(last.end, self._heard))
         if count > self._stable:
             self._used_until = reached
-        self.chooser.remember(text)
+        self.chooser.remember(text, [self._pause_before(at + 1) for at in range(count) if last.timed])
         self._words, self._stable, self._choices = self._words[count:], max(0, self._stable - count), []
         self._number, self._shown = self._number + 1, ("", "")
         return Results(stream=self._stream.stream, segments=[segment], finished=self._finished)
