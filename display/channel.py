@@ -69,7 +69,7 @@ class Channel:
     async def follow(self, push: Push, taste: Taste) -> int:
         """For a viewer who is up to date. Returns its cursor once it has to be served by itself again."""
         viewers = self._following.setdefault(taste, {})
-        future = viewers[push] = asyncio.get_running_loop().create_future()
+        future = viewers[push] = asyncio.Future[int]()
         try:
             return await future
         finally:

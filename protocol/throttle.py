@@ -48,7 +48,8 @@ class Throttle:
         What has been right from that address before passes at once.
         """
         host = connection.client.host if connection.client else ""
-        address = self._addresses[host] = self._addresses.pop(host, None) or _Address()
+        address = self._addresses[host] = self._addresses.get(host) or _Address()
+        self._addresses.move_to_end(host)
         if len(self._addresses) > _MOST_ADDRESSES:
             self._addresses.popitem(last=False)
         if time.monotonic() - address.since > _MINUTE_SECONDS:

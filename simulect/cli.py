@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option, Typer
 
 from protocol.errors import SimulectError
-from simulect import administration, bench, bench_scale, corpus, evaluation
+from simulect import administration, bench, bench_scale, bench_text, corpus, evaluation
 from simulect import options as o
 from simulect.glossary import glossary as build_glossary
 from simulect.running import INTERRUPTED, run, start_logging
@@ -260,6 +260,7 @@ app.add_typer(administration.keys, name="keys", rich_help_panel=_ADMINISTRATION)
 app.add_typer(evaluation.app, name="eval", rich_help_panel=_LAB)
 app.add_typer(corpus.app, name="corpus", rich_help_panel=_LAB)
 app.add_typer(bench.app, name="bench", rich_help_panel=_LAB)
+bench.app.add_typer(bench_text.app)
 bench.app.add_typer(bench_scale.app)
 app.add_typer(workers, name="worker", rich_help_panel=_PARTS)
 

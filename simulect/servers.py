@@ -51,7 +51,7 @@ class Parts:
 
     async def add_mediator(self, public_url: str) -> Hub:
         self._stack.enter_context(only_mediator(self._settings))
-        keys = Keys(*(find_key(self._settings, role, create=True) for role in ("lecturer", "worker")))
+        keys = Keys(find_key(self._settings, "lecturer", create=True), find_key(self._settings, "worker", create=True))
         hub = self._hub = Hub(self._log, self._settings.data, keys, public_url, keep_days=self._settings.keep_days)
         await self._stack.enter_async_context(hub.running())
         add_mediator(self._app, hub, LECTURER_PAGES)
