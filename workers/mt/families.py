@@ -56,7 +56,8 @@ def _marian(config: Any, tokenizer: Any, folder: Path) -> list[Direction]:
 
 def _named(names: str | None, folder: Path) -> Tags:
     """For a group of languages, such as `mul`, `roa` or `ROMANCE`, only the model's card lists them."""
-    groups = {entry["Subtag"] for entry in parse_registry() if entry.get("Scope") in ("collection", "special")}
+    registry = parse_registry()  # type: ignore[no-untyped-call]
+    groups = {entry["Subtag"] for entry in registry if entry.get("Scope") in ("collection", "special")}
 
     def languages(tags: Iterable[str]) -> Tags:
         return {code: [] for code in _tags(tags) if code not in groups}

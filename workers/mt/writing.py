@@ -22,7 +22,7 @@ _SHORTEST_SHARE = 0.4  # Of the source's tokens. A shorter translation of a long
 @dataclass(frozen=True)
 class Policy:
     beam: int = 2  # For drafts too, as their words mostly stay.
-    hidden_words: int = 3  # A draft's last words guess at what has not been said yet.
+    hidden_words: int = 4  # A draft's last words guess at what has not been said yet.
     # A shown word stays unless the model, having read more, gives a token of it a log probability below this.
     draft_doubt: float = -6
     final_doubt: float = -4

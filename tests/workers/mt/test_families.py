@@ -1,9 +1,11 @@
 """Marian, M2M100 and NLLB against transformers' own output, on tiny random models."""
 
 import json
+import random
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 import torch
@@ -11,13 +13,16 @@ import torch
 from protocol.errors import SimulectError
 from protocol.settings import Settings
 from tests.workers.mt import tiny_models
-from tests.workers.mt.helpers import T5, translate
+from tests.workers.mt.helpers import T5, segment, translate
 from workers.mt import conversion
 from workers.mt.conversion import converted
 from workers.mt.converter import convert
 from workers.mt.families import FAMILIES
+from workers.mt.glossary import Glossary
+from workers.mt.jobs import Job, Translation
 from workers.mt.loading import load_local
 from workers.mt.model import Decode, Model, Score
+from workers.mt.writing import Policy
 
 # The language that is translated into, and how transformers is told the two languages.
 WAYS = {
@@ -96,6 +101,26 @@ def test_even_a_model_that_babbles_keeps_formulas_and_ends(built, family):
     ):
         assert "a² + b² = c²" in text
         assert not any(mark in text for mark in ("▁", "__", "_Latn", "<unk>"))
+
+
+@pytest.mark.parametrize("target", ["zh", "de"])
+def test_committed_text_only_grows_whatever_the_recogniser_and_the_model_do(built, target):
+    translator, chance = load_local(str(built["m2m100"][0]), Settings(device="cpu")), random.Random(0)
+    translator = replace(translator, policy=Policy(hidden_words=1, open_words=1))
+    words = ["the", "graph", "has", "nodes", "图", "节点", "wald.", "The", "42.", "α", "+", "ist,"]
+    grown = 0
+    for _ in range(6):
+        said, last = [], Translation("")
+        for step in range(12):
+            said += chance.choices(words, k=chance.randint(0, 3))
+            draft = " ".join(chance.choices(words, k=chance.randint(0, 3) * (step < 11)))
+            job = Job(segment(" ".join(said), draft, final=step == 11), target, Glossary(), memory=last.memory)
+            (new,) = translator.translate([job])
+            assert new.committed.startswith(last.committed)
+            grown, last = grown + bool(last.committed and new.committed != last.committed), new
+        assert last.committed
+        assert not last.draft
+    assert grown > 6
 
 
 def test_languages_come_from_the_model(built, t5):

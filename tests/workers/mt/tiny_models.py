@@ -39,13 +39,15 @@ def _vocabulary(folder, tokens):
     return str(folder / "vocab.json")
 
 
-def _save(folder, tokenizer, architecture, config, steps):
+def _save(folder, tokenizer, architecture, config, steps, start=None):
     torch.manual_seed(0)
     model = architecture(config).eval()
     # As it starts, a model repeats one token for ever. A few steps of learning to copy make its output vary and end.
     optimiser = torch.optim.Adam(model.parameters(), 0.005)
     batch = tokenizer(SENTENCES[:8], padding=True, return_tensors="pt")
     labels = batch.input_ids.masked_fill(batch.attention_mask == 0, -100)
+    if start:
+        labels[:, 0] = tokenizer.convert_tokens_to_ids(start)
     for _ in range(steps):
         optimiser.zero_grad()
         model(**batch, labels=labels).loss.backward()
@@ -75,7 +77,7 @@ def m2m100(folder, steps):
     vocabulary = _vocabulary(folder, ["<s>", "<pad>", "</s>", "<unk>", *pieces])
     tokenizer = transformers.M2M100Tokenizer(vocabulary, str(folder / "sentencepiece.bpe.model"))
     config = transformers.M2M100Config(vocab_size=4 + len(pieces) + 100 + 8, **_SIZES)
-    return _save(folder, tokenizer, transformers.M2M100ForConditionalGeneration, config, steps)
+    return _save(folder, tokenizer, transformers.M2M100ForConditionalGeneration, config, steps, "__zh__")
 
 
 def nllb(folder, steps):
@@ -88,4 +90,4 @@ def nllb(folder, steps):
     merges = [tuple(pair) for pair in json.loads(trained.to_str())["model"]["merges"]]
     tokenizer = transformers.NllbTokenizer(vocab=trained.get_vocab(), merges=merges)
     config = transformers.M2M100Config(vocab_size=len(tokenizer) + 2, **_SIZES)
-    return _save(folder, tokenizer, transformers.M2M100ForConditionalGeneration, config, steps)
+    return _save(folder, tokenizer, transformers.M2M100ForConditionalGeneration, config, steps, "zho_Hans")
