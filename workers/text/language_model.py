@@ -32,7 +32,7 @@ class _DeviceLinear(torch.nn.Module):
 class LanguageModel:
     def __init__(self, name: str, device_name: str) -> None:
         folder = fetch_model(name, ["config.json", "tokenizer.json", "*.safetensors"], ["*config.json", "*.index.json"])
-        logging.disable_progress_bar()
+        logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         torch.set_num_threads(1)  # Its passes are small, and the recogniser beside it needs the cores.
         self.device = choose_device(device_name)
         self._tokenizer = AutoTokenizer.from_pretrained(folder)

@@ -21,7 +21,7 @@ _FLUENT_SECONDS, _PAUSE_SHARE, _RECENT_GAPS = 0.2, 1 / 5, 150
 # The more recent words are in no dictionary, the less the model knows, and the more its odds give way to the usual.
 _UNKNOWN_SHARES, _TRUST, _RECENT_WORDS = (0.1, 0.3), (0.9, 0.25), 60
 _USUAL_ODDS, _USUAL_NAME_ODDS = {".": 0.0, "?": -2.5, ",": -2.7, "": 0.0}, -3.0
-_LENGTHS, _USUAL_STOP_ODDS = (3, 10, 20), (-4.0, -2.7, -2.2)  # After so many words, in transcripts of talks.
+_LENGTHS, _USUAL_STOP_ODDS = (3, 10, 20), (-4.5, -2.8, -2.2)  # After so many words, in transcripts of talks.
 _NAME_ODDS = -1.0  # A misheard word looks like a name.
 _PLAIN_STOP_SECONDS, _PLAIN_COMMA_SECONDS, _PLAIN_LEAST_WORDS = 0.6, 0.35, 3  # With no model.
 _USUAL_WORDS, _ODDS_A_WORD = 35, 0.3  # Past this length, a sentence's end grows ever likelier.
@@ -85,19 +85,30 @@ class Chooser:
         if pause is not None:
             pause *= _FLUENT_SECONDS / max(_FLUENT_SECONDS, sorted(self._gaps)[-round(_PAUSE_SHARE * len(self._gaps))])
         if self.scorer:
-            options = [
-                *(Choice(stop, self.opening(words).word) for stop in STOPS),
-                *(Choice(mark, case) for mark in (",", "") for case in cases),
-            ]
-            trust = self._trust(sentence, words)
-            odds = trust * self._likelihoods(self.scorer, sentence, options, words[1:2])
-            odds += [self._prior(option, cases[0], len(sentence), pause, trust) for option in options]
-            return options[int(odds.argmax())]
+            return self._likeliest(self.scorer, sentence, words, cases, pause)
         if pause is None or last.lower() in self._rules.never_last or len(sentence) < _PLAIN_LEAST_WORDS:
             return Choice("", cases[0])
         if pause >= (_PLAIN_STOP_SECONDS if len(sentence) < _USUAL_WORDS else _PLAIN_COMMA_SECONDS):
             return Choice(STOPS[0], self.opening(words).word)
         return Choice("," if pause >= _PLAIN_COMMA_SECONDS else "", cases[0])
+
+    def _likeliest(
+        self,
+        scorer: Scorer,
+        sentence: Sequence[Choice],
+        words: Sequence[str],
+        cases: Sequence[str],
+        pause: float | None,
+    ) -> Choice:
+        options = [
+            *(Choice(stop, self.opening(words).word) for stop in STOPS),
+            *(Choice(mark, case) for mark in (",", "") for case in cases),
+        ]
+        likelihoods, trust = self._likelihoods(scorer, sentence, options, words[1:2]), self._trust(sentence, words)
+        odds = trust * likelihoods + [self._prior(option, cases[0], len(sentence), pause, trust) for option in options]
+        best = options[int(odds.argmax())]
+        # A question shows in its first words, however badly the rest was heard.
+        return options[int(likelihoods[: len(STOPS)].argmax())] if best.mark in STOPS else best
 
     def _likelihoods(
         self, scorer: Scorer, sentence: Sequence[Choice], options: Sequence[Choice], following: Sequence[str]

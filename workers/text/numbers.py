@@ -79,7 +79,7 @@ class NumberReader:
         return word_value(head, self._language) is not None or head in self._rules.fractions or head[:1].isdigit()
 
     def ordinal(self, at: int) -> Found | None:
-        key, tens = self._reading.key, self.value(at)
+        key, tens = self._reading.key, self.value(at) or 0
         if self._rules.tens_first and tens in range(20, 100, 10):
             unit = word_ordinal(key(at + 1), self._language) or ""
             return Found(at + 2, f"{tens // 10}{unit}") if re.fullmatch(r"\d\D+", unit) else None
