@@ -66,7 +66,7 @@ def measure_terms(
     said = " ".join(reference.lines)
     for name, terms in {"none": [], **decks, "unrelated": unrelated_terms(sample)}.items():
         logger.info("%s with %d terms", sample.name, len(terms))
-        screen = transcribe(_Adapted(engine, sample.source, terms), sample, terms, live=live)
+        screen = transcribe(Adapted(engine, sample.source, terms), sample, terms, live=live)
         scores, plain = score(screen, reference), plain or screen.text
         right, occurrences = count_right(listed, said, screen.text)
         row: Row = {"recording": sample.name, "terms": name, "given": len(terms), "occurrences": occurrences}
@@ -76,7 +76,7 @@ def measure_terms(
     return rows
 
 
-class _Adapted:
+class Adapted:
     """An engine that gives each stream these terms as it opens."""
 
     def __init__(self, engine: Engine, language: str, terms: Sequence[Term]) -> None:

@@ -5,7 +5,7 @@ A guess is taken if its log probability with its bonus beats that of the model's
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
@@ -35,12 +35,13 @@ class Guess(NamedTuple):
 class Bias:
     """The terms of one lecture, in its spoken language. It is false if there are none."""
 
-    def __init__(self, terms: Sequence[Term], language: str) -> None:
+    def __init__(self, terms: Sequence[Term], language: str, said: Iterable[str] = ()) -> None:
+        """`said` is from the lecture's previous list."""
         self.glossary, self._matcher = Glossary(terms, language, language), Matcher(terms, language)
         mishearings = Mishearings(terms, language)
         self._mishearings, self._phrases = lru_cache(maxsize=1024)(mishearings.find), mishearings.phrases
         self._neighbours = lru_cache(maxsize=256)(Neighbours(terms, language).find)
-        self._gap, self._count, self._said = word_gap(language), len(terms), set[str]()
+        self._gap, self._count, self.said = word_gap(language), len(terms), set(said)
         # Among many terms, each is less likely.
         self._list_bonus = min(_SHORT_LIST_BONUS, 1.5 * math.log(_USUAL_LIST / max(len(terms), 1)))
 
@@ -49,8 +50,8 @@ class Bias:
 
     def note(self, text: str) -> None:
         """Take a finished sentence. A term that has been said is likely to be said again."""
-        self._said.update(match.spelling for match in self._matcher.find(text))
-        self._said.update(self._phrases.intersection(re.findall(r"\w+", text)))
+        self.said.update(match.spelling for match in self._matcher.find(text))
+        self.said.update(self._phrases.intersection(re.findall(r"\w+", text)))
 
     def guesses(self, words: Sequence[str], first: int = 0, scores: Sequence[float] | None = None) -> list[Guess]:
         """The likeliest first. They may overlap, and leave the words before `first` as they are.
@@ -80,7 +81,7 @@ class Bias:
         ]
         for start, end, (term, text, unlikeness, bonus) in near:
             doubt = _log(sum(doubts[start:end]))
-            bonus += _DOUBT_WORTH * doubt + (_SAID_BONUS if term in self._said else self._list_bonus)
+            bonus += _DOUBT_WORTH * doubt + (_SAID_BONUS if term in self.said else self._list_bonus)
             # The model hardly ever takes a guess beyond these lines, and asking it costs a pass.
             if text and bonus / 4 + doubt - 4 * unlikeness > -4.5 and bonus > 4 * unlikeness - 1:
                 rivals = (one for a, b, one in near if one.term == term and a < end and start < b)

@@ -4,6 +4,7 @@ import re
 
 from workers.mt.endings import plural
 from workers.mt.spans import Span
+from workers.streaming.mishearing import with_ending
 from workers.terms.compounds import LINKS
 from workers.terms.inflection import bases
 from workers.terms.lexicon import FUNCTION_WORD, zipf
@@ -40,7 +41,7 @@ def may_stand_for(span: Span, text: str, start: int, end: int, language: str) ->
     word_before = "".join(re.findall(r"(\w+)\.?[ -]$", text[:start])).casefold()
     word_after = "".join(re.findall(r"^[ -](\w+)", text[end:])).casefold()
     if any(
-        len(word) > 2 and word in own_words + re.findall(r"[^\W\d]+", term.casefold())
+        zipf(word, language) < FUNCTION_WORD + 0.3 and word in own_words + re.findall(r"[^\W\d]+", term.casefold())
         for word in (word_before, word_after)
     ):
         return False  # That word would be doubled.
@@ -75,5 +76,5 @@ def _inflected(span: Span, replaced: str, language: str) -> list[str]:
         is_y = term.endswith("y") and term[-2:-1] not in "aeiou"
         forms = [term[:-1] + "ies" if is_y else term + ("es" if term.endswith(_ENGLISH_SIBILANTS) else "s")]
     else:
-        forms = [term + (ending.removeprefix("e") if term.endswith("e") else ending) for ending in endings]
+        forms = [with_ending(term, ending) for ending in endings]
     return [form for form in dict.fromkeys(forms) if form != term]

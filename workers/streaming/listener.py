@@ -62,7 +62,7 @@ class Listener:
 
     def adapt(self, terms: Sequence[Term]) -> None:
         """The terms replace those given before, and hold for all words that are not yet committed."""
-        self._bias = Bias(terms, self.source)
+        self._bias = Bias(terms, self.source, self._bias.said)
 
     def take_results(self) -> list[Results]:
         return self._captions.take()

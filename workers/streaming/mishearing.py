@@ -61,13 +61,19 @@ class Mishearings:
         if language in LINKS and heard.isalnum() and not zipf(heard, language):
             for cut in range(3, len(heard) - 2):
                 head, tail = heard[:cut], heard[cut:]
-                if len(head) >= _SHORTEST_PART and zipf(head, language) >= ORDINARY and not zipf(tail, language):
+                if self._is_part(head) and not zipf(tail, language):
                     yield head, tail, ""
-                if len(tail) >= _SHORTEST_PART and zipf(tail, language) >= ORDINARY and not zipf(head, language):
+                if self._is_part(tail) and not zipf(head, language):
                     yield "", head, tail
 
+    def _is_part(self, word: str) -> bool:
+        """A short word must be common, or it would be found by chance."""
+        return len(word) >= _SHORTEST_PART and zipf(word, self._language) > (0 if len(word) > 6 else ORDINARY)
+
     def _rate(self, heard: str, term: str, form: str) -> tuple[float, float] | None:
-        """The unlikeness and the bonus, or None if a word of a phrase is too far off."""
+        """The unlikeness and the bonus, or None if a word of a phrase is too far off or was not heard at all."""
+        if set(heard.casefold().split()) < set(form.casefold().split()):
+            return None
         own, other = _differing(heard, form)
         is_full_name = all(" " in text and text.istitle() for text in (heard, form))
         least = _NAME_LIKENESS if is_full_name else _WORD_LIKENESS
@@ -104,6 +110,8 @@ def is_same_word(heard: str, term: str, language: str) -> bool:
     """Case, spacing and endings are the model's to choose, but for an acronym's capitals and a name's accents."""
     own, other = letters(heard), letters(term)
     if own == other:
+        if zipf(heard, language) >= FUNCTION_WORD:
+            return True
         return heard == term or (term[1:].islower() and heard.isascii() == term.isascii())
     return not {own, *bases(own, language)}.isdisjoint({other, *bases(other, language)})
 
@@ -112,8 +120,12 @@ def inflected_like(heard: str, term: str, language: str) -> str:
     """The term with the ending that was heard, if it has none of its own that sounds like that."""
     last = heard.casefold().split()[-1]
     endings = [last[len(base) :] for base in bases(last, language) if last.startswith(base)]
-    forms = [term, *(term + ending for ending in endings if term[-1].islower() or ending == "s")]
+    forms = [term, *(with_ending(term, ending) for ending in endings if term[-1].islower() or ending == "s")]
     return min(forms, key=lambda form: (Indel.distance(sounds(form), sounds(heard)), len(form)))
+
+
+def with_ending(term: str, ending: str) -> str:
+    return term + (ending.removeprefix("e") if term.endswith("e") else ending)
 
 
 def cased_like(heard: str, text: str) -> str:

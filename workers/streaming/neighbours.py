@@ -12,7 +12,7 @@ from workers.terms.lexicon import FUNCTION_WORD, zipf
 REACH = 3  # The words on either side that count.
 _MOST_PHRASES = 8  # For one word. The list's first are its best.
 _LIKENESS, _LIKENESS_IF_SURE = 0.45, 0.85
-_NEIGHBOUR_BONUS, _MOST_NEIGHBOURS, _RARE_BONUS, _NO_WORD_BONUS = 3, 2, 4, 3
+_NEIGHBOUR_BONUS, _MOST_NEIGHBOURS, _RARE_BONUS, _STAND_IN_BONUS = 3, 2, 4, 3
 
 
 class Neighbours:
@@ -39,7 +39,8 @@ class Neighbours:
             form = cased_like(heard, inflected_like(heard, wanted, language))
             if is_same_word(heard, form, language) or not _may_be(heard, form, is_sure):
                 continue
-            bonus = _NEIGHBOUR_BONUS * min(telling, _MOST_NEIGHBOURS) + _NO_WORD_BONUS * (not is_known(heard, language))
+            is_stand_in = not is_known(heard, language) or (term.keep and heard.istitle())  # Any name may be one.
+            bonus = _NEIGHBOUR_BONUS * min(telling, _MOST_NEIGHBOURS) + _STAND_IN_BONUS * is_stand_in
             bonus += _RARE_BONUS * (term.keep or not is_known(wanted, language))
             found[opening + form + closing] = max(bonus, found.get(opening + form + closing, 0))
         return list(found.items())

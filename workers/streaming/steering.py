@@ -26,7 +26,7 @@ _LEAST_WEIGHT, _ALIKE_WEIGHT = -0.3, 4.0  # Words that sound like the term are p
 _COGNATE_LIKENESS, _NEAR_FRAMES = 0.75, 30
 _MOST_TRIALS = 3
 # In log probability.
-_WEIGHT_WORTH, _WORST_FIT, _FORM_MARGIN, _ARTICLE_MARGIN = 4.0, -10.0, 2.0, 1.0
+_WEIGHT_WORTH, _WORST_FIT, _FORM_MARGIN, _ARTICLE_MARGIN = 4.0, -10.0, 2.0, 2.0
 _TERM_WEIGHT, _ARTICLE_DISCOUNT = 0.5, 0.8
 
 
@@ -75,7 +75,7 @@ def steer(wanted: Sequence[Demand], trials: Trials) -> Work[None]:
                     trials.refused.add(verdict)
         if rated:
             _, change, inflected = max(rated, key=lambda one: one[0])
-            trials.make((yield from _fitted(trials, change, inflected)))
+            trials.make((yield from _fitted(trials, change, inflected)) if demand.span.kind == "term" else change)
             met = _met(wanted, layout := Layout(trials.text))
 
 
@@ -139,8 +139,9 @@ def _fitted(trials: Trials, change: Change, inflected: Sequence[str]) -> Work[Ch
         other = yield from trials.weigh(start, end, words)
         change = other if other and other.gain > change.gain + _FORM_MARGIN else change
     before = max((at for at in text.word_starts if at < start), default=-1)
-    if before >= trials.fixed:
-        words, best = text.vocabulary.text(token.id for token in change.tokens), change.gain + _ARTICLE_MARGIN
+    words, best = text.vocabulary.text(token.id for token in change.tokens), change.gain + _ARTICLE_MARGIN
+    keeps_gender = text.language != "en" and words.casefold().endswith(text.spell(start, end).casefold())
+    if before >= trials.fixed and not keeps_gender:
         for article in other_articles(text.spell(before, start), text.language):
             if other := (yield from trials.weigh(before, end, f"{article} {words}")):
                 # The model chose its article for its own word, so how likely another is counts for little.

@@ -85,7 +85,8 @@ class _Picker:
                 if len(usage.nouns) > 150 and " " in text and not phrases.is_noun_phrase(text, usage):
                     return False
                 least = 2 + self._paper + (rarest >= ORDINARY) * (1 + self._paper)
-                return count >= (2 if text.casefold() in self._title else least)
+                is_coined = " " not in text and rarest < ORDINARY  # Such as "multi-faceted".
+                return count >= (2 if is_coined or text.casefold() in self._title else least)
         return is_enough
 
     def _is_misread(self, word: str) -> bool:
