@@ -91,11 +91,11 @@ class FormulaReader:
     def _link(self, whole: Part, kinds: list[_Kind]) -> _Link | None:
         """A recogniser may put a comma beside an operator, which is overlooked once the formula is certain."""
         reading, at = self._reading, whole.end
-        bridged = whole.sure and self._bridge(at)
+        bridged = whole.sure and reading.bridge(at)
         link = None
         if operator := self._operator(whole, kinds):
             kind, end, symbol = operator
-            bridged |= (whole.sure or (whole.variable and kind == "relation")) and self._bridge(end)
+            bridged |= (whole.sure or (whole.variable and kind == "relation")) and reading.bridge(end)
             right = self._operands.signed(end + (reading.key(end) in self._rules.articles and self._is_named(end + 1)))
             is_open = right and right.number and (bridged or kind == "result") and not self._operands.closes(right.end)
             link = _Link(kind, symbol, right) if right and not is_open else None
@@ -105,11 +105,6 @@ class FormulaReader:
 
     def _is_named(self, at: int) -> bool:
         return any(table.find(self._reading, at) for table in (self._rules.roots, self._rules.functions))
-
-    def _bridge(self, at: int) -> bool:
-        if is_comma := self._reading.words[at].gap == ",":
-            self._reading.bridges.add(at)
-        return is_comma
 
     def _operator(self, whole: Part, kinds: list[_Kind]) -> tuple[_Kind, int, str] | None:
         reading, rules, at = self._reading, self._rules, whole.end

@@ -18,6 +18,7 @@ class Word(NamedTuple):
     start: int
     end: int
     gap: str  # The punctuation between it and the word before: "" for a mere space, and "-" inside "twenty-one".
+    parted: bool  # Whether the word before has some of that, so that its own beginning does not matter.
 
 
 class Change(NamedTuple):
@@ -36,13 +37,13 @@ def split_words(text: str, is_part: Callable[[str], bool]) -> list[Word]:
         if "(" in core and opened[len(core) :].startswith(")"):
             core += ")"
         start = token.end() - len(opened)
-        gap += text[token.start() : start]
+        parted, gap = bool(gap), gap + text[token.start() : start]
         parts = core.split("-") if "-" in core and all(map(is_part, core.lower().split("-"))) else [core]
         for part in parts:
-            words.append(Word(part, part.lower(), start, start + len(part), gap))
-            start, gap = start + len(part) + 1, "-"
+            words.append(Word(part, part.lower(), start, start + len(part), gap, parted))
+            start, gap, parted = start + len(part) + 1, "-", False
         gap = opened[len(core) :]
-    words.append(Word("", "", len(text), len(text), gap))  # It carries the last punctuation.
+    words.append(Word("", "", len(text), len(text), gap, bool(gap)))  # It carries the last punctuation.
     return words
 
 
@@ -58,10 +59,19 @@ class Reading:
         if at >= min(len(self.words), self.start + _REACH):
             return ""
         word = self.words[at]
-        if word.gap not in ("", "-") and at != self.start and at not in self.bridges:
-            return ""
-        self.furthest = max(self.furthest, at)
-        return word.key
+        is_joined = word.gap in ("", "-") or at == self.start or at in self.bridges
+        if is_joined or not word.parted:
+            self.furthest = max(self.furthest, at)
+        return word.key if is_joined else ""
+
+    def bridge(self, at: int) -> bool:
+        """Overlook the comma before a word. Returns whether there is one."""
+        gap = self.words[at].gap
+        if gap.startswith(","):
+            self.furthest = max(self.furthest, at)
+        if gap == ",":
+            self.bridges.add(at)
+        return gap == ","
 
     def text(self, at: int) -> str:
         return self.key(at) and self.words[at].text

@@ -20,11 +20,12 @@ CASES = {language: read_cases(language) for language in LANGUAGES}
 each_language = pytest.mark.parametrize("language", LANGUAGES)
 
 
-def word_by_word(language, words, guess="x"):
+def word_by_word(language, words, guess="(x"):
     """Each word is first a draft, with a wrong guess after it."""
     stream = Stream(load_text_engine(Settings()), language)
     for count in range(len(words) + 1):
         stream.say(" ".join(words[:count]))
+        stream.say(" ".join(words[:count]), guess)
         stream.say(" ".join(words[:count]), " ".join([*words[count : count + 1], guess]))
     return stream.say(" ".join(words), final=True)[0]
 
