@@ -57,6 +57,6 @@ def draw_scale(scale: "Scale", path: Path) -> None:
     axes.set(xlim=(scores[0], scores[-1]), ylim=(-0.02, 1.02))
     axes.set(xlabel="Test score", ylabel="Win rate against the system")
     axes.grid(alpha=0.3)
-    axes.legend(frameon=False)
+    figure.legend(loc="outside upper center", ncols=2, frameon=False)
     with writing(path) as partial, rc_context({"svg.fonttype": "none"}):
         figure.savefig(partial, dpi=150)

@@ -6,6 +6,9 @@ import wave
 
 import pytest
 
+from lab.evaluation.page import write_page
+from lab.evaluation.results import Direction
+from lab.evaluation.scores import Passage
 from lab.evaluation.testsets import Choice, load_test_set
 from protocol.errors import SimulectError
 from simulect.demo import SAMPLE
@@ -68,6 +71,18 @@ def test_a_corpus_runs_as_files_and_a_stopped_run_goes_on(folder, tmp_path):
     events = tmp_path / "out/files/events"
     (events / "b.jsonl").write_text((events / "a.jsonl").read_text().splitlines()[0])  # Done, with no words.
     assert [row["wer"] for row in evaluate(*arguments)["recordings"]] == [total["wer"], 100]
+
+
+def test_the_report_sets_paces_side_by_side_with_the_worst_sentence_first(folder, tmp_path):
+    (item,) = load_test_set([folder], Choice())
+    written = {"fast": [LINES[0], "Nonsense."], "careful": LINES}
+    directions = [
+        Direction(pace, "en", "en", [(item, Passage(lines, [LINES], lags=[1.0]))]) for pace, lines in written.items()
+    ]
+    write_page(directions, "Bridges", ["a model"], tmp_path / "report.html")
+    tables, worst = (tmp_path / "report.html").read_text().split("The worst sentences")
+    assert [tables.count(text) for text in (">Pace<", "<td>fast</td>", "<td>careful</td>")] == [2, 2, 2]
+    assert worst.index("line 2, fast") < worst.index("Nonsense.") < worst.index("careful")
 
 
 def test_a_folder_gives_the_recordings_in_the_chosen_languages(shared):
