@@ -204,6 +204,5 @@ def test_transformers_serve(connect, caplog):
             assert (answer.lang, answer.segment, answer.final) == ("de", 7, True)
             assert answer.text
             assert "gave no translation" not in caplog.text
-            print(answer.text)
         finally:
             process.kill()

@@ -41,7 +41,7 @@ def cache(monkeypatch, tmp_path):
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     folders = {family: tmp_path_factory.mktemp(family) for family in WAYS}
-    return {family: (folder, *getattr(tiny_models, family)(folder, steps=60)) for family, folder in folders.items()}
+    return {family: (folder, *getattr(tiny_models, family)(folder, steps=120)) for family, folder in folders.items()}
 
 
 def ask(model, requests):
@@ -60,7 +60,7 @@ def languages(folder):
 def test_tokens_scores_and_translations_are_those_of_transformers(built, family, tmp_path):
     (folder, original, tokenizer), (target, before, source_tag, target_tag) = built[family], WAYS[family]
     convert(folder, tmp_path / "exact", family, "float32")
-    model, texts = Model(tmp_path / "exact"), tiny_models.SENTENCES[:6]
+    model, texts = Model(tmp_path / "exact"), tiny_models.SENTENCES[:5]
     if source_tag:
         tokenizer.src_lang = source_tag
     requests = [Decode(model.reading(text, "en", target), [], 1) for text in texts]

@@ -44,7 +44,7 @@ def _save(folder, tokenizer, architecture, config, steps, start=None):
     model = architecture(config).eval()
     # As it starts, a model repeats one token for ever. A few steps of learning to copy make its output vary and end.
     optimiser = torch.optim.Adam(model.parameters(), 0.005)
-    batch = tokenizer(SENTENCES[:8], padding=True, return_tensors="pt")
+    batch = tokenizer(SENTENCES[:3], padding=True, return_tensors="pt")
     labels = batch.input_ids.masked_fill(batch.attention_mask == 0, -100)
     if start:
         labels[:, 0] = tokenizer.convert_tokens_to_ids(start)
