@@ -2,16 +2,17 @@
 
 x-gpu: &gpu
   image: simulect:cuda
-  build: {context: .., dockerfile: deploy/Dockerfile, target: cuda}
   environment:
     SIMULECT_DEVICE: cuda
   deploy:
     resources:
       reservations:
         devices:
-          - {driver: nvidia, count: 1, capabilities: [gpu]}
+          - {driver: nvidia, count: all, capabilities: [gpu]} # Each worker takes one, in turn.
 
 services:
-  speech: *gpu
+  speech:
+    <<: *gpu
+    build: {context: .., dockerfile: deploy/Dockerfile, target: cuda}
   asr: *gpu
   mt: *gpu

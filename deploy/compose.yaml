@@ -8,7 +8,7 @@ x-service: &service
 x-simulect: &simulect
   <<: *service
   image: simulect:cpu
-  build: {context: .., dockerfile: deploy/Dockerfile, target: cpu}
+  pull_policy: never # The mediator builds it for all.
   init: true
   cap_drop: [ALL]
   stop_grace_period: 15s
@@ -79,6 +79,7 @@ services:
 
   mediator:
     <<: *server
+    build: {context: .., dockerfile: deploy/Dockerfile, target: cpu}
     command: [mediator, --lan, --port, "8000"]
     environment:
       <<: *server-variables

@@ -7,6 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
 from starlette.datastructures import MutableHeaders
 from starlette.middleware.gzip import GZipMiddleware
+from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from display.archive import archive_routes
@@ -42,6 +43,7 @@ def add_display(app: FastAPI, audience: Audience, log: LectureLog, settings: Set
 
 def _site(courses: Courses, log: LectureLog, settings: Settings) -> FastAPI:
     site, pages = FastAPI(openapi_url=None), Pages(Path(__file__).with_name("pages"))
+    site.add_exception_handler(ClientDisconnect, _refuse)
     site.add_exception_handler(SimulectError, _refuse)
     site.add_exception_handler(RequestValidationError, _refuse)
 

@@ -1,9 +1,9 @@
 """A lecturer's changes to final text, while the lecture runs or later."""
 
 import asyncio
-import difflib
 from collections.abc import Collection
 from contextlib import suppress
+from itertools import groupby
 from typing import NamedTuple
 
 from mediator import routing, sound
@@ -16,6 +16,7 @@ from protocol.log import Filed
 from protocol.messages import Results
 
 _PATIENCE_SECONDS = 30
+_RETRIES, _RETRY_SECONDS = 200, 3
 _SILENCE_MARGIN_SECONDS = 0.3  # A segment's times are estimates.
 
 
@@ -35,18 +36,40 @@ async def correct(hub: Hub, code: str, number: int, language: str, text: str) ->
         copies = [one for one, shown in (await _shown(ledger, number)).items() if shown.lang == language]
         await _amend(hub, ledger, [Filed(channel, corrected) for channel in {language, *copies}])
     if language == source:
-        hub.spawn(hub.vocabulary.notice(code, _new_words(spoken.text, text)))
+        hub.spawn(hub.vocabulary.notice(ledger.record, str(number), _new_words(spoken.text, text)))
         derived = channels
     else:  # Only the languages that have no way but through this one follow it.
         derived = channels - routing.reachable(source, tuple(hub.workers), typed=True)
-    translations = await _translate(hub, ledger, corrected, derived - {language})
+    redone = await _redo(hub, ledger, corrected, derived := derived - {language})
+    if derived - redone:
+        hub.spawn(_redo_later(hub, ledger, corrected, derived - redone))
+    return Outcome(sorted(redone), sorted(channels - {language, *redone}))
 
-    async with hub.editing(code) as ledger:
-        shown = await _shown(ledger, number)
+
+async def _redo(hub: Hub, ledger: Ledger, corrected: Segment, targets: set[str]) -> set[str]:
+    """What the lecturer has corrected by hand stays."""
+
+    async def open_to_change(present: Ledger) -> set[str]:
+        shown = await _shown(present, corrected.segment)
         by_hand = {channel for channel, one in shown.items() if one.corrected and one.lang == channel and one.text}
-        redone = sorted(translations.keys() - by_hand) if shown[language] == corrected else []
-        await _amend(hub, ledger, [Filed(channel, translations[channel]) for channel in redone])
-    return Outcome(redone, sorted(channels - {language, *redone}))
+        return targets - by_hand if shown.get(corrected.lang) == corrected else set()
+
+    if not routing.plan(corrected.lang, targets, None, hub.workers, ()).stages:
+        return set()
+    translations = await _translate(hub, ledger, corrected, await open_to_change(ledger))
+    async with hub.editing(ledger.record.code) as present:
+        redone = translations.keys() & await open_to_change(present)
+        await _amend(hub, present, [Filed(channel, translations[channel]) for channel in sorted(redone)])
+    return redone
+
+
+async def _redo_later(hub: Hub, ledger: Ledger, corrected: Segment, targets: set[str]) -> None:
+    """An MT worker that is away or full just now gets its turn."""
+    with suppress(SimulectError):
+        for _ in range(_RETRIES):
+            await asyncio.sleep(_RETRY_SECONDS)
+            if not (targets := targets - await _redo(hub, ledger, corrected, targets)):
+                return
 
 
 async def erase(hub: Hub, code: str, number: int) -> None:
@@ -61,7 +84,9 @@ async def erase(hub: Hub, code: str, number: int) -> None:
             for channel in _channels(hub, ledger)
         ]
         await _amend(hub, ledger, blanks)
-    await hub.log.scrub(code)
+        await hub.log.compact(code)
+    await hub.vocabulary.forget(record, str(number))
+    await hub.log.scrub()
 
 
 def _channels(hub: Hub, ledger: Ledger) -> set[str]:
@@ -81,7 +106,8 @@ async def _shown(ledger: Ledger, number: int) -> dict[str, Segment]:
 
 
 async def _amend(hub: Hub, ledger: Ledger, segments: list[Filed]) -> None:
-    await ledger.amend(segments)
+    if segments:
+        await ledger.amend(segments)
     if lecture := hub.lectures.get(ledger.record.code):
         for channel, segment in segments:
             if channel == ledger.record.source:
@@ -109,6 +135,5 @@ async def _translate(hub: Hub, ledger: Ledger, segment: Segment, targets: Collec
 
 def _new_words(before: str, after: str) -> str:
     """What the lecturer put in, a phrase a line. A recogniser that missed these once would miss them again."""
-    old, new = before.split(), after.split()
-    changes = difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
-    return "\n".join(" ".join(new[start:end]) for kind, _, _, start, end in changes if kind in ("replace", "insert"))
+    old = set(before.split())
+    return "\n".join(" ".join(words) for known, words in groupby(after.split(), old.__contains__) if not known)

@@ -52,7 +52,7 @@ class Hub:
         self.catalogue = Catalogue(log)
         self.courses = Courses(self.catalogue)
         self.retention = Retention(log, data, keep_days)
-        self.vocabulary = Vocabulary(self.catalogue, self.workers, self.editing)
+        self.vocabulary = Vocabulary(log, self.workers, self.editing)
         self._tasks: set[asyncio.Task[None]] = set()
         self._runs: dict[str, asyncio.Task[None]] = {}
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -133,8 +133,8 @@ class Hub:
             if record.owner != owner:
                 raise SimulectError("This lecture was started with another lecturer's key. Start a new one.")
             course = await self.catalogue.course(record.course)
-            lecture = self.lectures.get(record.code) or (None if record.ended else await self._restore(record))
-        record = lecture.ledger.record if lecture else record
+            lecture = self.lectures.get(record.code) or await self._restore(record)
+        record = lecture.ledger.record if lecture else await self.log.record(record.code) or record
         if not lecture or record.ended:
             lecturer.outbox.close(Ended(acknowledged=record.finished, typed=record.typed))
             return None
@@ -165,15 +165,21 @@ class Hub:
                 raise NotFound("This lecture is no longer kept.")
 
     async def delete(self, code: str) -> None:
-        async with self._admitting, self._lock(code):
-            if lecture := self.lectures.get(code):
-                if lecture.lecturer:
-                    lecture.lecturer.outbox.close(Refusal(message="This lecture has been deleted."))
-                self._runs[code].cancel()
-                await asyncio.wait([self._runs[code]])
+        await self._abort(code)  # It may hold its lock while it waits for a worker.
+        async with self._lock(code):
+            await self._abort(code)
             if record := await self.log.record(code):
                 await self.retention.delete(record)
+        if record:
+            await self.vocabulary.forget(record)
         await self.log.scrub()
+
+    async def _abort(self, code: str) -> None:
+        if lecture := self.lectures.get(code):
+            if lecture.lecturer:
+                lecture.lecturer.outbox.close(Refusal(message="This lecture has been deleted."))
+            self._runs[code].cancel()
+            await asyncio.wait([self._runs[code]])
 
     def _lock(self, code: str) -> asyncio.Lock:
         return self._locks.setdefault(code, asyncio.Lock())
@@ -186,18 +192,22 @@ class Hub:
         record = new_record(lecturer.start, owner, self.workers)
         if name := lecturer.start.course.strip():
             record = record.model_copy(update={"course": (await self.courses.named(owner, name)).id})
+        await self._restore(record, is_new=True)
         await self.vocabulary.begin(record)
-        await self._restore(record)
-        self.spawn(self.vocabulary.notice(record.code, f"{record.title}\n{record.speaker}"))
+        self.spawn(self.vocabulary.notice(record, "title", f"{record.title}\n{record.speaker}"))
         return record
 
-    async def _restore(self, record: LectureRecord) -> Lecture:
+    async def _restore(self, record: LectureRecord, *, is_new: bool = False) -> Lecture | None:
+        """None if it has ended or been deleted since the record was read."""
         async with self._lock(record.code):
-            ledger = await Ledger.load(self.log, await self.log.record(record.code) or record)
+            if not (present := record if is_new else await self.log.record(record.code)) or present.ended:
+                return None
+            ledger = await Ledger.load(self.log, present)
             lecture = Lecture(ledger, self.workers, self.files(record.code).audio, self._clock)
             await lecture.report()  # A join code is in the log before anyone is given it.
             self.lectures[record.code] = lecture
-        self._runs[record.code] = self.spawn(self._run(lecture, record.code))
+        run = self._runs[record.code] = self.spawn(self._run(lecture, record.code))
+        run.add_done_callback(lambda _: self._forget(lecture))  # Even if it is cancelled before it begins.
         return lecture
 
     async def _run(self, lecture: Lecture, code: str) -> None:
@@ -207,8 +217,9 @@ class Hub:
             logger.exception("A lecture failed.")
             if lecture.lecturer:
                 lecture.lecturer.outbox.close()
-        finally:
-            del self.lectures[code], self._runs[code]
+
+    def _forget(self, lecture: Lecture) -> None:
+        del self.lectures[lecture.ledger.record.code], self._runs[lecture.ledger.record.code]
 
     async def _tick(self) -> None:
         """Tell lectures which languages are watched, and let them notice that time passes."""

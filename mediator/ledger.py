@@ -62,7 +62,7 @@ class Ledger:
         record = self.record
         if media in ("audio", "spoken"):
             fields |= {"offset": record.finished, "first_segment": record.next_segment}
-        fields = {"source": record.source, "lecture": record.token_hash[:16], "speaker": record.speaker} | fields
+        fields = {"source": record.source, "lecture": record.public_id, "speaker": record.speaker} | fields
         stream = worker.open(listener, Open(stream=0, media=media, targets=sorted(targets), **fields))
         if media != "document":
             stream.adapt(record.source, self.terms)

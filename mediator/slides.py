@@ -11,6 +11,7 @@ from mediator.hub import Hub
 from protocol.errors import NotFound, SimulectError
 from protocol.events import Slide
 from protocol.log import LogError
+from protocol.records import LectureRecord
 
 MOST_PICTURE_BYTES = 2 << 20
 _MOST_SLIDES, _MOST_PAGES = 5000, 2000
@@ -26,7 +27,7 @@ class Slides:
         """The picture that is being shown already makes no new slide."""
         if not picture.startswith(_JPEG):
             raise SimulectError("The picture is not a JPEG. Send one.")
-        name = f"{hashlib.sha256(picture).hexdigest()[:32]}.jpg"
+        name = _name(picture)
         async with self._hub.editing(code) as ledger:
             record, lecture = ledger.record, self._hub.lectures.get(code)
             if not lecture or record.ended:
@@ -43,19 +44,19 @@ class Slides:
             await ledger.amend(slides=[slide])
         return slide
 
-    def read_in_passing(self, code: str, picture: bytes) -> None:
+    def read_in_passing(self, record: LectureRecord, picture: bytes) -> None:
         """One picture a lecture at a time. Those that are replaced meanwhile were hardly shown."""
-        if code not in self._unread:
-            self._hub.spawn(self._read(code))
-        self._unread[code] = picture
+        if record.code not in self._unread:
+            self._hub.spawn(self._read(record))
+        self._unread[record.code] = picture
 
-    async def _read(self, code: str) -> None:
+    async def _read(self, record: LectureRecord) -> None:
         try:
-            while picture := self._unread[code]:
-                self._unread[code] = None
-                await self._hub.vocabulary.notice(code, picture)
+            while picture := self._unread[record.code]:
+                self._unread[record.code] = None
+                await self._hub.vocabulary.notice(record, _name(picture), picture)
         finally:
-            del self._unread[code]
+            del self._unread[record.code]
 
     async def picture(self, code: str, number: int) -> Path:
         for slide in await self._hub.log.slides(code):
@@ -71,6 +72,8 @@ class Slides:
                 path.unlink(missing_ok=True)
             same = [one for one in await self._hub.log.slides(code) if one.picture == path.name]
             await ledger.amend(slides=[one.model_copy(update={"picture": ""}) for one in same])
+        await self._hub.vocabulary.forget(ledger.record, path.name)
+        await self._hub.log.scrub()
 
     async def load_deck(self, code: str, name: str, data: bytes) -> int:
         """Returns the number of pages. A deck that cannot be read leaves the last one in place."""
@@ -89,6 +92,10 @@ class Slides:
             return (self._hub.files(code).deck / f"{number}.jpg").read_bytes()
         except OSError:
             raise NotFound("The deck has no such page.") from None
+
+
+def _name(picture: bytes) -> str:
+    return f"{hashlib.sha256(picture).hexdigest()[:32]}.jpg"
 
 
 def _replace_deck(folder: Path, pages: list[bytes]) -> None:

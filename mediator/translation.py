@@ -18,6 +18,7 @@ class Translation:
         self._ledger, self._listener = ledger, listener
         self.streams: dict[Stage, Stream] = {}
         self._heard: set[str] = set()
+        self._filled: set[str] = set()  # Languages whose holes wait for their MT worker if it goes.
 
     @property
     def settled(self) -> bool:
@@ -36,7 +37,8 @@ class Translation:
             if holes := self._ledger.holes(language):
                 if stage := self._filler(language, providers):
                     stages.setdefault(stage, set()).add(language)
-                else:
+                    self._filled.add(language)
+                elif language not in self._filled:
                     await self._ledger.leave_untranslated(language, holes)
         for stage in self.streams.keys() - stages.keys():
             self.streams.pop(stage).cancel()

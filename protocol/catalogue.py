@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from collections.abc import Iterable
 
 from pydantic import TypeAdapter
 
@@ -43,6 +44,7 @@ class Catalogue:
         hashes = [hashed for hashed, owner in (await self._log.shelf("keys")).items() if owner == name]
         if not hashes:
             raise SimulectError(f"Nobody called {name} has a key. See `simulect keys list`.")
+        await self._log.put("revoked", hashes[0], "")  # So that no backup brings it back.
         await self._log.drop("keys", hashes[0])
 
     async def courses(self, owner: str | None = None) -> list[Course]:
@@ -79,6 +81,14 @@ class Catalogue:
         if len(stored) > MAX_TERMS_BYTES // 2:  # A worker is sent them with every field.
             raise SimulectError(f"The terms take more than {MAX_TERMS_BYTES >> 21} MiB. Use a shorter glossary.")
         await self._log.put(f"terms/{holder}", language, stored.decode())
+
+    async def unwanted(self, holder: str) -> set[str]:
+        """The fingerprints of what must not become a term again."""
+        return set((await self._log.get(f"terms/{holder}", "unwanted") or "").split())
+
+    async def add_unwanted(self, holder: str, texts: Iterable[str]) -> None:
+        unwanted = await self.unwanted(holder) | set(map(fingerprint, texts))
+        await self._log.put(f"terms/{holder}", "unwanted", " ".join(unwanted))
 
     async def forget_terms(self, holder: str) -> None:
         await self._log.drop(f"terms/{holder}")

@@ -31,6 +31,11 @@ class LectureRecord(Message):
     ended_at: float | None = None
     removed: bool = False  # Its time has run out, and only this record and its ratings are left.
 
+    @property
+    def public_id(self) -> str:
+        """What workers know the lecture by. Unlike its code, this lets nobody read it."""
+        return self.token_hash[:16]
+
 
 class Course(Message):
     id: str

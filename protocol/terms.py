@@ -19,6 +19,7 @@ class Term(Message):
     translations: Annotated[dict[Language, Phrase], Field(max_length=200)] = {}
     keep: bool = False  # It passes unchanged into every language that has no translation here, as a name does.
     origin: Literal["material", "lecturer"] = "lecturer"  # What a person wrote outranks what was picked out.
+    seen_at: Annotated[str, Field(max_length=100)] = ""  # The slide or correction whose erasure takes it away.
 
 
 Terms = Annotated[list[Term], Field(max_length=MOST_TERMS)]

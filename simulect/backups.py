@@ -46,7 +46,7 @@ class _Lecture(BaseModel):
 async def back_up(log: LectureLog, data: Path, path: Path, owner: str | None = None) -> int:
     """The service may be running. Returns the number of lectures."""
     courses, codes = await Catalogue(log).courses(owner), []
-    shelves = await _shelves(log, *(f"terms/{course.id}" for course in courses), *["keys"] * (owner is None))
+    shelves = await _shelves(log, *(f"terms/{course.id}" for course in courses), *["keys", "revoked"] * (owner is None))
     with _new_zip(path) as archive:
         for code in _progress([record.code for record in await log.lectures(owner=owner)], "Saving"):
             if not (lecture := await _read_lecture(log, code)):
@@ -84,9 +84,14 @@ async def restore(log: LectureLog, data: Path, path: Path) -> tuple[int, int]:
                         shutil.copyfileobj(packed, file)
                 await _fill(log, lecture.shelves)
                 await log.store(code, lecture.events, lecture.record, afresh=True)
+                await log.compact(code, for_good=lecture.record.ended)
                 added += 1
-    names = set(await catalogue.key_names())  # A key that has been replaced since must not come back.
-    keys = {hashed: name for hashed, name in contents.shelves.get("keys", {}).items() if name not in names}
+    names, revoked = set(await catalogue.key_names()), await log.shelf("revoked")
+    keys = {
+        hashed: name
+        for hashed, name in contents.shelves.get("keys", {}).items()
+        if name not in names and hashed not in revoked
+    }
     await _fill(log, contents.shelves | {"keys": keys})
     for course in contents.courses:
         if not await catalogue.course(course.id):

@@ -16,6 +16,7 @@ from protocol.keys import find_key
 from protocol.settings import Settings
 from protocol.tasks import forever
 from simulect.network import LOOPBACK, listen
+from workers.compute.cards import claim_card
 from workers.runtime import Engine, Presence, work
 
 REPORTED = 3  # The exit status once the user has been told what is wrong.
@@ -28,6 +29,7 @@ def run_worker(kind: Kind, settings: Settings, *, supervised: bool) -> NoReturn:
     """SIGTERM lets it hand its lectures over. Ctrl-C ends it at once: the mediator replays what was not finished."""
     key = find_key(settings, "worker")
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _claim = claim_card(kind)
     tell_supervisor = _follow_supervisor() if supervised else lambda: None
 
     async def serve(load: Callable[[], Engine], presence: Presence) -> None:

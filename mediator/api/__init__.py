@@ -4,6 +4,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.middleware.base import RequestResponseEndpoint
+from starlette.requests import ClientDisconnect
 
 from mediator.admission import WrongKey
 from mediator.api import courses, lectures, material
@@ -32,6 +33,8 @@ def lecturer_api(hub: Hub) -> FastAPI:
             response = await answer(request)
         except SimulectError as error:
             response = JSONResponse({"detail": str(error)}, _STATUS.get(type(error), 422))
+        except ClientDisconnect:
+            response = Response(status_code=400)
         response.headers.update({"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"})
         return response
 

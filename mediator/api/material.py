@@ -28,7 +28,7 @@ async def shown(record: OwnLecture, hub: TheHub) -> list[Slide]:
 @router.post("/slides")
 async def show(record: OwnLecture, slides: TheSlides, picture: Upload) -> Slide:
     slide = await slides.show(record.code, picture)
-    slides.read_in_passing(record.code, picture)
+    slides.read_in_passing(record, picture)
     return slide
 
 
@@ -64,12 +64,12 @@ async def show_page(record: OwnLecture, slides: TheSlides, number: int) -> Slide
 
 @router.post("/material")
 async def material(record: OwnLecture, hub: TheHub, name: FileName, data: Upload) -> dict[str, int]:
-    return {"found": await hub.vocabulary.learn(record.code, "terms", name, data)}
+    return {"found": await hub.vocabulary.learn(record, "terms", name, data)}
 
 
 @router.post("/glossary")
 async def glossary(record: OwnLecture, hub: TheHub, name: FileName, data: Upload) -> dict[str, int]:
-    return {"found": await hub.vocabulary.learn(record.code, "glossary", name, data)}
+    return {"found": await hub.vocabulary.learn(record, "glossary", name, data)}
 
 
 @router.get("/terms")
@@ -79,4 +79,4 @@ async def terms(record: OwnLecture, hub: TheHub) -> list[Term]:
 
 @router.patch("/terms")
 async def change_terms(record: OwnLecture, hub: TheHub, change: Change) -> list[Term]:
-    return await hub.vocabulary.change(record.code, change.add, change.remove)
+    return await hub.vocabulary.edit(record, change.add, change.remove)

@@ -48,6 +48,7 @@ class LectureLog(ABC):
 
     def __init__(self) -> None:
         self._changes: WeakValueDictionary[str, asyncio.Event] = WeakValueDictionary()
+        self._scrubbing, self._owes_scrub = asyncio.Lock(), False
 
     @staticmethod
     def open(path: Path, redis: str | None = None) -> AbstractAsyncContextManager["LectureLog"]:
@@ -119,11 +120,25 @@ class LectureLog(ABC):
         """One value, or the whole shelf."""
 
     @abstractmethod
-    async def scrub(self, *codes: str) -> None:
-        """Take what has been replaced or deleted in these lectures off the disk. Until then a journal has it."""
+    async def _scrub(self) -> None: ...
 
-    async def tidy(self) -> None:  # noqa: B027
+    async def compact(self, code: str, *, for_good: bool = False) -> None:  # noqa: B027
+        """Drop what is left of a lecture's replaced events. Nothing else may be writing to it.
+
+        `for_good` says that it is over, and need not be kept at hand.
+        """
+
+    async def scrub(self) -> None:
+        """Take what has been deleted or compacted off the disk. Until then a journal has it."""
+        async with self._scrubbing:
+            self._owes_scrub = True
+            await self._scrub()
+            self._owes_scrub = False
+
+    async def tidy(self) -> None:
         """Housekeeping, for the mediator to call now and then."""
+        if self._owes_scrub:
+            await self.scrub()
 
     async def write(
         self,

@@ -153,7 +153,7 @@ class SqliteLog(LectureLog):
     async def drop(self, shelf: str, key: str | None = None) -> None:
         await self._change(("DELETE FROM shelves WHERE shelf = ? AND key = coalesce(?, key)", (shelf, key)))
 
-    async def scrub(self, *codes: str) -> None:
+    async def _scrub(self) -> None:
         if (await self._column("PRAGMA wal_checkpoint(TRUNCATE)"))[0]:
             raise LogError(f"Another program keeps {self._path} busy. Close it, and try again.")
 

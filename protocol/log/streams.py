@@ -150,17 +150,19 @@ class RedisLog(LectureLog):
         await self._ask(self._redis.delete(name) if key is None else self._redis.hdel(name, key))
         await self._archive.remove(shelf, key)
 
-    async def scrub(self, *codes: str) -> None:
-        """A stream still holds its deleted entries, and the append-only file every command."""
-        for code in codes:
-            while not await self._rewrite(code):
-                pass
+    async def compact(self, code: str, *, for_good: bool = False) -> None:
+        """A stream still holds the entries that were deleted from it."""
+        if not await self._rewrite(code, put_away=for_good):
+            raise LogError("Another program is changing this lecture. Try again.")
+
+    async def _scrub(self) -> None:
         if (await self._settled_persistence())["aof_enabled"]:
             await self._ask(self._redis.bgrewriteaof())
             if (await self._settled_persistence())["aof_last_bgrewrite_status"] != "ok":
                 raise LogError("Redis could not rewrite its append-only file. See its log, and try again.")
 
     async def tidy(self) -> None:
+        await super().tidy()
         for code in await self._ask(self._redis.zrangebyscore("simulect:resting", 0, time.time() - _REST_SECONDS)):
             await self._rewrite(code, put_away=True)
 

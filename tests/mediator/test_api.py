@@ -1,5 +1,6 @@
 """What lecturers do over HTTP."""
 
+import asyncio
 import time
 import wave
 
@@ -7,10 +8,10 @@ import pytest
 
 from mediator.retention import Retention
 from protocol.errors import SimulectError
-from protocol.messages import Refusal, Started
+from protocol.messages import Adapt, Refusal, Started
 from protocol.records import Rating
 from tests.support.campus import until
-from tests.support.scripted import DocumentReader, Hearer, Reader, picture, speech
+from tests.support.scripted import DocumentReader, Hearer, Polisher, Reader, picture, speech
 
 
 @pytest.fixture
@@ -233,3 +234,53 @@ async def test_the_operators_cap_holds_for_every_lecture(campus, monkeypatch, tm
     for days, expired in [(0, []), (29, []), (31, [ended.code]), (31, [ended.code])]:
         monkeypatch.setattr(time, "time", lambda days=days: now + days * 86_400)
         assert [one.code for one in await retention.expired()] == expired
+
+
+async def test_terms_go_with_the_slide_or_correction_they_came_from_and_removed_ones_stay_away(campus, api, tmp_path):
+    async def knows(*texts):
+        return sorted(term["text"] for term in (await api.get(f"{path}/terms")).json()) == sorted(texts)
+
+    hearer = campus.add(Hearer()).engine
+    campus.add(DocumentReader())
+    speaker, path = await spoken(campus, course="Graphen")
+    await api.post(f"{path}/material?name=a.pdf", content=b"Euler Footer")
+    await api.patch(f"{path}/terms", json={"remove": ["Footer"]})
+    await api.post(f"{path}/slides", content=picture("Euler Footer Mailbox"))
+    await api.put(f"{path}/segments/1", json={"lang": "de", "text": "Private"})
+    await api.put(f"{path}/segments/2", json={"lang": "de", "text": "Tarjan"})
+    await until(lambda: knows("Euler", "Mailbox", "Private", "Tarjan"))
+    await api.delete(f"{path}/slides/0")
+    await api.delete(f"{path}/segments/1")
+    assert await knows("Euler", "Tarjan")
+    assert not [word for word in (b"Mailbox", b"Private") if word in on_disk(tmp_path, campus)]
+
+    await campus.settle()
+    adapted = len(hearer.got(Adapt))
+    await campus.hub.vocabulary.notice(await campus.log.record(speaker.code), "again", "Euler")
+    await campus.settle()
+    assert len(hearer.got(Adapt)) == adapted
+    await api.delete(path)
+    _, path = await spoken(campus, course="Graphen")
+    assert await knows("Euler")
+
+
+async def test_a_correction_is_translated_when_mt_returns(campus, api, monkeypatch):
+    monkeypatch.setattr("mediator.corrections._RETRY_SECONDS", 0.05)
+    campus.add(Hearer("de>de"))
+    reader = campus.add(Reader("de>fr"))
+    speaker, path = await spoken(campus, "fr", ended=True)
+    reader.crash()
+    assert (await api.put(f"{path}/segments/0", json={"lang": "de", "text": "eins"})).json()["unchanged"] == ["fr"]
+    campus.add(Reader("de>fr"))
+    await speaker.shows("fr", ["fr(eins)", "fr(de2222)", "fr(de3333)"])
+
+
+async def test_lectures_that_wait_for_the_text_worker_can_be_deleted_at_once(campus, api):
+    campus.add(Polisher()).freeze()
+    speakers = [await campus.lecture(audio=None) for _ in range(2)]
+    for speaker in speakers:
+        speaker.type(0, "wort " * 100)
+    await campus.settle()
+    async with asyncio.timeout(60):
+        answers = await asyncio.gather(*(api.delete(f"/lectures/{one.code}") for one in speakers))
+    assert [answer.status_code for answer in answers] == [204, 204]

@@ -163,3 +163,18 @@ async def test_the_end_waits_for_a_slow_text_worker_as_long_as_it_progresses(cam
         link.worker.receive(Results(stream=stream, segments=late))
     await speaker.finish()
     assert await speaker.texts("fr") == ["tard"] * 3
+
+
+async def test_a_language_that_was_being_filled_in_waits_for_its_worker(campus):
+    campus.add(Hearer())
+    reader = campus.add(Reader("de>en", cost=2))
+    reader.freeze()
+    speaker = await campus.lecture()
+    speaker.say(speech(1))
+    await speaker.heard(1)
+    await campus.watch(speaker, "en")
+    await until(lambda: reader.worker.busy)
+    reader.crash()
+    await campus.settle()
+    campus.add(Reader("de>en", cost=2))
+    await speaker.shows("en", ["en(de1)"])

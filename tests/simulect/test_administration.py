@@ -98,7 +98,8 @@ def test_the_commands_for_keys_and_backups(tmp_path):
     assert "Nobody called" in refusal(run("keys", "revoke", "Ada L."))
     assert "not made by" in refusal(run("restore", __file__))
     assert run("restore", tmp_path / "all.zip").returncode == 0
-    assert run("keys", "list").stdout == b"Ada L.\n"
+    assert run("restore", tmp_path / "all.zip", "--data", tmp_path / "new").returncode == 0
+    assert [run("keys", "list", *data).stdout for data in ([], ["--data", tmp_path / "new"])] == [b"", b"Ada L.\n"]
 
 
 def test_the_operator_sees_the_workers_and_the_metrics(parts):
