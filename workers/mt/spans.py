@@ -17,6 +17,15 @@ from workers.terms.names import find_names
 _NUMBER = regex.compile(r"(?:\p{Sc}|(?<![\d\p{Latin}]))[0-9]+(?:[.,][0-9]+)*(?: ?\p{Sc})?")
 _CURRENCY = regex.compile(r"\p{Sc}")
 _PLURAL_IN_S = ("en", "es", "fr", "pt")
+_AMBIGUOUS = regex.compile(r"(?<![\d.,])[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})?(?:(?!\1)[.,]\d+)?(?![.,]?\d)")
+_DECIMAL_MARKS = {
+    language: mark
+    for mark, languages in {
+        ".": "en he hi ja ko th zh",
+        ",": "bg cs da de el es et fi fr hr hu id it lt lv nl no pl pt ro ru sk sl sv tr uk vi",
+    }.items()
+    for language in languages.split()
+}
 _DIGIT = regex.compile(r"\d")
 # Unlike a title, a form of address has a translation.
 _ADDRESS = regex.compile(r"(?:Herrn?|Frau|Mrs?|Ms|Mister|Miss|Mme|Mlle|Madame?|Monsieur|Señora?|Signor[ae]?)\.? ")
@@ -29,6 +38,7 @@ class Span(NamedTuple):
     kind: Literal["formula", "name", "term", "number"]
     in_compound: bool = False
     plural: bool = False
+    said: str = ""  # A number as the source has it.
 
     def count_in(self, translation: str, language: str) -> int:
         """A term may be inflected, and a number may have the other language's separators and digits."""
@@ -38,7 +48,8 @@ class Span(NamedTuple):
             if not all(sign in translation for sign in _CURRENCY.findall(self.wanted)):
                 return 0
             plain = _DIGIT.sub(lambda digit: str(unicodedata.digit(digit[0])), translation)
-            return len(_number_pattern(self.wanted).findall(plain))
+            misleading = plain.count(_CURRENCY.sub("", self.said).strip()) if self.said not in ("", self.wanted) else 0
+            return len(_number_pattern(self.wanted).findall(plain)) - misleading
         return translation.count(self.wanted)
 
 
@@ -55,17 +66,28 @@ def _number_pattern(number: str) -> regex.Pattern[str]:
 
 def find_spans(text: str, source: str, target: str, glossary: Glossary, knows: Callable[[str], bool]) -> list[Span]:
     """From left to right. Of two that overlap, the longer counts."""
+    formulas = find_formulas(text, source, knows)
     found = [
-        *(Span(start, end, text[start:end], "formula") for start, end in find_formulas(text, source, knows)),
+        *(Span(start, end, _unambiguous(text[start:end], source, target), "formula") for start, end in formulas),
         *_terms(text, source, target, glossary),
         *_names(text, source),
-        *(Span(*number.span(), number[0], "number") for number in _NUMBER.finditer(text)),
+        *(
+            Span(*one.span(), _unambiguous(one[0], source, target), "number", said=one[0])
+            for one in _NUMBER.finditer(text)
+        ),
     ]
     spans: list[Span] = []
     for span in sorted(found, key=lambda span: span.start - span.end):
         if all(span.end <= other.start or other.end <= span.start for other in spans):
             spans.append(span)
     return sorted(spans)
+
+
+def _unambiguous(text: str, source: str, target: str) -> str:
+    """English "25,000" is 25 to a German reader, so it becomes "25.000". "0.5" misleads nobody, and stays."""
+    if {_DECIMAL_MARKS.get(source), _DECIMAL_MARKS.get(target)} != {".", ","}:
+        return text
+    return _AMBIGUOUS.sub(lambda number: number[0].translate(str.maketrans(".,", ",.")), text)
 
 
 def _names(text: str, language: str) -> Iterator[Span]:

@@ -31,6 +31,11 @@ def test_formulas_names_and_unknown_characters_survive(t5, target):
 
 def test_numbers_take_the_other_languages_separators(t5):
     assert translate(t5, ["Prices rose by 2.5% to 25,000."]) == ["Die Preise stiegen um 2,5% auf 25.000."]
+    texts = ["It costs $25,000.", "So x = 1,234.5 or y = 0.125.", "Call 192.168.100.200 now."]
+    for translation, parts in zip(
+        translate(t5, texts), [["25.000", "$"], ["x = 1.234,5", "y = 0.125"], ["192.168.100.200"]], strict=True
+    ):
+        assert all(part in translation for part in parts), translation
 
 
 def test_what_has_no_words_passes_as_it_is(t5):
