@@ -5,10 +5,11 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, DynamicCache
 from transformers.pytorch_utils import Conv1D
 from transformers.utils import logging
 
+from protocol.errors import SimulectError
 from workers.compute.choice import choose_device
 from workers.compute.device import Device
 from workers.fetching import fetch_model
@@ -32,6 +33,9 @@ class _DeviceLinear(torch.nn.Module):
 class LanguageModel:
     def __init__(self, name: str, device_name: str) -> None:
         folder = fetch_model(name, ["config.json", "tokenizer.json", "*.safetensors"], ["*config.json", "*.index.json"])
+        kinds = AutoConfig.from_pretrained(folder).architectures or []
+        if not any(kind.endswith(("ForCausalLM", "LMHeadModel")) for kind in kinds):  # BERT would load, and guess.
+            raise SimulectError(f"It is no causal language model, but {', '.join(kinds) or 'of an unknown kind'}.")
         logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         torch.set_num_threads(1)  # Its passes are small, and the recogniser beside it needs the cores.
         self.device = choose_device(device_name)

@@ -167,8 +167,11 @@ def test_while_the_model_loads_bare_words_show_and_other_streams_go_on():
     assert bare.finish() == ["Good morning."]
 
 
-def test_a_model_that_does_not_load_leaves_the_pauses(tmp_path, caplog):
+@pytest.mark.parametrize(("files", "cause"), [([], "lacks"), (["tokenizer.json", "model.safetensors"], "no causal")])
+def test_a_model_that_does_not_load_leaves_the_pauses(tmp_path, caplog, files, cause):
+    for name in ["config.json", *files]:
+        (tmp_path / name).write_text('{"model_type": "bert", "architectures": ["BertForMaskedLM"]}')
     engine = load_text_engine(Settings(punctuation=str(tmp_path)))
     script = "i think it works 0.8 we look at the 0.8 next slide 0.4 which is long"
     assert punctuate(engine, script) == ["I think it works.", "We look at the next slide, which is long."]
-    assert [record.levelno for record in caplog.records if "--punctuation" in record.message] == [logging.ERROR]
+    assert [record.levelno for record in caplog.records if cause in record.message] == [logging.ERROR]
