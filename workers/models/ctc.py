@@ -52,7 +52,8 @@ class Ctc:
             ways = [
                 torch.tensor(before + tokens + after, dtype=torch.long) for before in ([], gap) for after in ([], gap)
             ]
-            losses = [F.ctc_loss(scores, way, (len(scores),), (len(way),), self._blank, "sum") for way in ways]
+            length = torch.tensor(len(scores))
+            losses = [F.ctc_loss(scores, way, length, torch.tensor(len(way)), self._blank, "sum") for way in ways]
             return float((-torch.stack(losses)).logsumexp(0))
 
         return [likelihood(text) for text in texts]

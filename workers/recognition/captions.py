@@ -4,6 +4,7 @@ from protocol.events import Segment
 from workers.recognition.model import Word
 from workers.recognition.sentence import Sentence
 from workers.streaming.captions import Captions
+from workers.streaming.model import FRAME_SECONDS
 
 
 class TimedCaptions(Captions):
@@ -20,6 +21,7 @@ class TimedCaptions(Captions):
             spans = [(spans[0][0], spans[-1][1])]
         times, reached = [], segment.start
         for span in spans:
-            first, last = (min(max(round(self._seconds(frame), 3), reached), segment.end) for frame in span)
+            moments = (round(segment.start + (frame - start) * FRAME_SECONDS, 3) for frame in span)
+            first, last = (min(max(moment, reached), segment.end) for moment in moments)
             times.append((first, reached := last))
         return segment.model_copy(update={"times": times})

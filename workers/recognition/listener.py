@@ -157,7 +157,8 @@ class Listener:
 
     def _cut_sentences(self, words: list[Word]) -> list[Word]:
         """Make final those that have surely ended, and return the words after them."""
-        while (count := self._sentence.first_end(words)) and self._sentence.is_confirmed(words[count], self._end):
+        confirmed = self._end if self._whole or self._model.bare else self._end - self._pace.confirmation
+        while (count := self._sentence.first_end(words)) and words[count].start <= confirmed:
             earliest = max(int(words[count - 1].end) - 1, self._tape.first, self._sentence.start)
             self._commit(words[:count])
             self._end_sentence(self._tape.quietest(earliest, max(earliest, int(words[count].start))))

@@ -54,7 +54,8 @@ class Reviser:
         for change, first, last, start, end in changes:
             if change in ("insert", "delete"):  # It needs a neighbour to stand in for.
                 first, last, start, end = (first - 1, last, start - 1, end) if start else (first, last + 1, 0, end + 1)
-            if change != "equal" and first + 1 < len(shown) >= last and end <= len(own):
+            recovered = (end - start) - (last - first) > 1  # Speech that the model had skipped is never held back.
+            if change != "equal" and not recovered and first + 1 < len(shown) >= last and end <= len(own):
                 text = self._gap.join(word.text for word in shown[first:last]).rstrip(MARKS)
                 marks = own[end - 1].text.removeprefix(own[end - 1].text.rstrip(MARKS))
                 yield Guess(start, end, text + marks or own[end - 1].text, self._margin * (len(shown) - first - 1))

@@ -9,7 +9,6 @@ from workers.recognition.pace import Pace
 from workers.streaming.text import ABBREVIATION
 from workers.streaming.vocabulary import STOPS
 
-_CONFIRMING_FRAMES = 6  # Of the next sentence. The model puts a full stop wherever the audio ends.
 _CLAUSE_FRAMES, _WORD_FRAMES, _LONGEST_FRAMES, _MOST_WORDS = 220, 300, 375, 120
 _BARE_GAP_FRAMES = 7
 
@@ -50,9 +49,6 @@ class Sentence:
         """How many of the words that follow the committed ones it would end after."""
         ends = range(1, len(words))
         return next((n for n in ends if self.may_end(words[n - 1], words[n], self.committed + n)), None)
-
-    def is_confirmed(self, following: Word, heard: float) -> bool:
-        return self.bare or heard - following.start >= _CONFIRMING_FRAMES
 
     def show(self, words: Sequence[Word], heard: float, pace: Pace, *, ending: bool) -> None:
         """Make the draft of those words that are likely to last. Shown ones stay until sure ones replace them."""
