@@ -41,9 +41,13 @@ def course_routes(courses: Courses, search: Search) -> APIRouter:
 
     @router.get("/course")
     async def present(code: str) -> Present | None:
-        """None for any other code, since a screen asks this to learn which kind it has."""
-        if not (course := await courses.linked(code)):
+        """None for a lecture's code, since a screen asks this to learn which kind it has.
+
+        Any other code is refused, which is what makes it count as a wrong guess.
+        """
+        if await courses.is_lecture(code):
             return None
+        course = await linked(code)
         record = await courses.running(course)
         return Present(name=course.name, running=Listed.of(record) if record else None)
 

@@ -21,6 +21,9 @@ class Courses:
     async def linked(self, code: str) -> Course | None:
         return await self._catalogue.linked_course(normal_code(code))
 
+    async def is_lecture(self, code: str) -> bool:
+        return await self._log.record(normal_code(code)) is not None
+
     async def running(self, course: Course) -> LectureRecord | None:
         """The newest, since an abandoned one runs on for a while. A waiting hall shares one look at the log."""
         async with self._looking:

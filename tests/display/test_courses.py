@@ -87,5 +87,5 @@ async def test_a_replaced_link_leads_nowhere_even_for_one_who_is_waiting(service
     registry.lecture(course=course.id)
     with pytest.raises(SimulectError, match="No lecture has this code"):
         await asyncio.wait_for(watching, 60)
-    assert (await web.get(f"{course.code}/course")).json() is None
+    assert (await web.get(f"{course.code}/course")).status_code == 404
     assert (await web.get(f"{course.code}/lectures")).status_code == 404
