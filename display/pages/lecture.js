@@ -20,6 +20,7 @@ import { chooseWords, nameOf, say } from "./wording.js";
 import "./words.js";
 
 const SETTLING_SECONDS = 0.15; // Slides that the reader only scrolls past are not fetched.
+const NEXT_LECTURE_SECONDS = 20; // Every phone in a hall asks through each break, and seldom is there news.
 
 const code = codeInAddress();
 const course = courseOf(code);
@@ -34,7 +35,7 @@ const finder = new Finder(script);
 const player = new Player(code, script);
 const voice = new Voice();
 const announcer = new Announcer(byId("announcements"), voice);
-const timetable = new Timetable(course, { onAnswer: offerNextLecture });
+const timetable = new Timetable(course, { onAnswer: offerNextLecture }, NEXT_LECTURE_SECONDS);
 
 // The sentence to open at: the one in the link, or the one that was being read in another language.
 let place = /^#\d+$/.test(location.hash) ? Number(location.hash.slice(1)) : null;
@@ -93,7 +94,7 @@ function onState() {
   byId("listening-hint").hidden = !(ended && status.audio);
   player.offer(ended && status.audio);
   showOriginal();
-  timetable.follow(Boolean(course) && (ended || status.state === "away"));
+  timetable.follow(Boolean(course) && (ended || status.state === "away"), { spread: true });
 }
 
 function onGone(why) {

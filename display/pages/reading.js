@@ -1,6 +1,7 @@
 import { bestLanguage, rememberLanguage } from "./choice.js";
 import { Feed } from "./feed.js";
 import { languageOption, sortedByName } from "./languages.js";
+import { tabMemory } from "./memory.js";
 
 /** A lecture in the best language that it has for this reader, who can choose another from `menu`. */
 export class Reading {
@@ -41,7 +42,11 @@ export class Reading {
 
   get state() {
     if (this.#feed.lost && !this.ended) return "lost";
-    return this.status?.paused && !this.ended ? "paused" : (this.status?.state ?? "connecting");
+    if (!this.status) return "connecting";
+    const { state, paused, source, languages } = this.status;
+    if (paused && !this.ended) return "paused";
+    const isServed = this.language === source || languages.some(({ code }) => code === this.language);
+    return state === "live" && !isServed ? "waiting" : state;
   }
 
   isRightToLeft(code) {
@@ -66,16 +71,18 @@ export class Reading {
 
   #onStatus(status) {
     this.status = status;
-    for (const language of status.languages) this.#known.set(language.code, language);
-    // The language being read stays, even if its worker has left for a moment.
-    const kept = this.language && !this.ended ? [this.language] : [];
-    const offered = [...new Set([...status.languages.map(({ code }) => code), status.source, ...kept])];
+    // The language being read stays, across a reload too, even if its worker has left for a moment.
+    const read = tabMemory.get("reading");
+    const languages = [...(read?.lecture === this.code && !this.ended ? [read.language] : []), ...status.languages];
+    for (const language of languages) this.#known.set(language.code, language);
+    const offered = [...new Set([...languages.map(({ code }) => code), status.source])];
     const best = bestLanguage(offered, status.source);
     if (best !== this.language) this.#read(best);
     this.#offer(offered);
   }
 
   #onRefusal(cause) {
+    tabMemory.set("reading", null);
     if (this.language && cause !== "unknown-code") this.open(this.code); // The language has gone since the last status.
     else this.#leave("unknown");
   }
@@ -87,12 +94,17 @@ export class Reading {
   }
 
   #read(language) {
+    tabMemory.set("reading", { lecture: this.code, language: this.#described(language) });
     this.#feed.watch(this.code, language);
     this.#handlers.onLanguage();
   }
 
+  #described(code) {
+    return this.#known.get(code) ?? { code, name: code };
+  }
+
   #offer(codes) {
-    const languages = sortedByName(codes.map((code) => this.#known.get(code) ?? { code, name: code }));
+    const languages = sortedByName(codes.map((code) => this.#described(code)));
     // Replacing the options would close the menu under a finger.
     if (languages.map(({ code }) => code).join() !== [...this.#menu.options].map(({ value }) => value).join()) {
       this.#menu.replaceChildren(...languages.map(languageOption));

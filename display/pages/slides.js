@@ -1,6 +1,9 @@
 import { clock } from "./clock.js";
+import { jittered } from "./connection.js";
 import { byId, create, setText } from "./elements.js";
 import { say } from "./wording.js";
+
+const RETRY_SECONDS = 4;
 
 /** The slides: one beside the text, small ones within it, and any of them enlarged at a tap. */
 export class Slides {
@@ -8,11 +11,13 @@ export class Slides {
   #shown = []; // In the order of their numbers.
   #beside;
   #enlarged;
+  #retryTimer;
 
   constructor(code) {
     this.#code = code;
     byId("slide").addEventListener("click", () => this.#enlarge(this.#beside));
     byId("enlarged").addEventListener("click", () => byId("enlarged").close());
+    byId("lecture").addEventListener("error", () => this.#retrySoon(), { capture: true });
   }
 
   add(slide) {
@@ -46,6 +51,16 @@ export class Slides {
     const time = create("span", { className: "hint" }, clock(slide.start));
     const caption = create("span", {}, this.#name(slide), " ", time);
     return create("button", { className: "slide-mark", onclick: () => this.#enlarge(slide) }, picture, caption);
+  }
+
+  /** A browser never asks again for a picture that a weak signal has lost. */
+  #retrySoon() {
+    this.#retryTimer ??= setTimeout(() => {
+      this.#retryTimer = null;
+      for (const picture of byId("lecture").querySelectorAll("img[src]")) {
+        if (picture.complete && !picture.naturalWidth) picture.setAttribute("src", picture.getAttribute("src"));
+      }
+    }, jittered(RETRY_SECONDS) * 1000);
   }
 
   #name(slide) {

@@ -1,34 +1,43 @@
+import { jittered } from "./connection.js";
 import { browserMemory } from "./memory.js";
 import { ask } from "./site.js";
 
-const ASKING_SECONDS = 3;
+const ASKING_SECONDS = 4;
 const MOST_REMEMBERED = 100;
 
 /** Asks what a course is doing, again and again. `onAnswer` gets `{ name, running }`, or null for a dead link. */
 export class Timetable {
   #code;
   #handlers;
+  #seconds;
   #timer = null;
   #wanted = false;
 
-  constructor(code, handlers) {
+  constructor(code, handlers, seconds = ASKING_SECONDS) {
+    this.#seconds = seconds;
     this.#code = code;
     this.#handlers = handlers;
     document.addEventListener("visibilitychange", () => this.#wanted && !document.hidden && this.#ask());
   }
 
-  follow(wanted) {
+  /** `spread` is for a cause that reaches a whole hall in the same instant. */
+  follow(wanted, { spread = false } = {}) {
     if (wanted === this.#wanted) return;
     this.#wanted = wanted;
-    if (wanted) this.#ask();
-    else clearTimeout(this.#timer);
+    if (!wanted) clearTimeout(this.#timer);
+    else if (spread) this.#askIn(Math.random() * this.#seconds);
+    else this.#ask();
+  }
+
+  #askIn(seconds) {
+    this.#timer = setTimeout(() => document.hidden || this.#ask(), seconds * 1000);
   }
 
   async #ask() {
     const course = await ask(`${this.#code}/course`).catch(() => undefined);
     if (!this.#wanted) return;
     clearTimeout(this.#timer);
-    if (course !== null) this.#timer = setTimeout(() => document.hidden || this.#ask(), ASKING_SECONDS * 1000);
+    if (course !== null) this.#askIn(jittered(this.#seconds));
     if (course === undefined) this.#handlers.onLost?.();
     else this.#handlers.onAnswer(course);
   }

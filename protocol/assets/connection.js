@@ -6,7 +6,7 @@ const OPENING_SECONDS = 8;
 const QUIET_SECONDS = 45;
 
 // So that a hall full of phones does not come back in the same instant.
-const jittered = (seconds) => seconds * (0.5 + Math.random() / 2);
+export const jittered = (seconds) => seconds * (0.5 + Math.random() / 2);
 
 /** A websocket that connects again until it is closed. Each connection begins with what `greeting` returns. */
 export class Connection {
