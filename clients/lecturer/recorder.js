@@ -27,6 +27,7 @@ export class Recorder {
   #pauseIsSent = false;
   #silentSeconds = 0;
   #retryTimer;
+  #tabs = new BroadcastChannel("simulect.lectures");
 
   /** `handlers` has `onChange()`, `onStarted()`, `onSegment(segment)` and `onReport(report)`. */
   constructor(lecture, handlers) {
@@ -44,11 +45,14 @@ export class Recorder {
 
   /** Nothing else may be called until this has resolved. */
   async open() {
-    const { rate, origin, noted } = this.lecture;
+    const { token, rate, origin, noted } = this.lecture;
+    // A tab that is offline would not hear it from the server. It would take the lecture back, and send audio twice.
+    this.#tabs.postMessage(token);
     // A new lecture's microphone is running already, so it must not wait for the disk.
     this.#backlog = new Backlog(rate ?? 0, noted && { ...(await this.#spool.recover()), origin });
     note(this.lecture);
     this.#connection.open();
+    this.#tabs.onmessage = ({ data }) => data === token && this.#finish("failed", { cause: "resumed-elsewhere" });
     onPulse(() => this.#checkLine());
   }
 
@@ -178,6 +182,7 @@ export class Recorder {
   #finish(state, fault = null) {
     const goesOnElsewhere = fault?.cause === "resumed-elsewhere";
     this.#connection.close();
+    this.#tabs.close();
     this.#spool.close({ keep: goesOnElsewhere });
     forgetLecture({ goesOnElsewhere });
     this.notices = { waiting: null, microphone: null, fault };

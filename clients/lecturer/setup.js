@@ -38,14 +38,15 @@ export function describeLecture(sound, material) {
   showView("setup", say("giveLecture"), "setup");
 
   async function prepare() {
+    const { source, targets } = languages; // They may change while the browser asks for the microphone.
     // A lecture that missed its course would have the wrong link, and be kept for too long.
     if (!(await course.isKnown())) return tell(say("noAnswer"), { fault: true });
     if (!typedOnly.checked && !(await sound.open())) return null;
     return newLecture({
       title: title.value.trim(),
       speaker: speaker.value.trim(),
-      source: languages.source,
-      targets: languages.targets,
+      source,
+      targets,
       course: course.chosen?.name ?? "",
       keepAudio: keepAudio.checked && !typedOnly.checked,
       rate: typedOnly.checked ? null : sound.rate,
@@ -61,7 +62,7 @@ export function describeLecture(sound, material) {
       if (lecture) resolve(lecture);
       else byId("start").disabled = false;
     });
-  });
+  }).finally(() => languages.close());
 }
 
 function rememberedField(id) {
