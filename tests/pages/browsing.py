@@ -13,6 +13,14 @@ LAPTOP = {"viewport": {"width": 1280, "height": 760}}
 PRIVACY_URL = "https://university.test/privacy"
 OTHER_MACHINE = "lecture-hall.test"  # It leads to this machine, but browsers do not trust it as they do loopback.
 
+# A window's own parts, which no test sees, take nearly half of a new page's time. This replaces Playwright's list.
+_UNWANTED_FEATURES = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI,"
+    "SpareRendererForSitePerProcess,AimEnabled,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,"
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,"
+    "OptimizationHints,PaintHolding,SuppressFullscreenFromUnfocusedView,Translate"
+)
+
 
 def launch(playwright, *arguments):
     return playwright.chromium.launch(
@@ -20,6 +28,9 @@ def launch(playwright, *arguments):
         args=[
             "--use-fake-device-for-media-stream",
             "--no-proxy-server",
+            "--disable-gpu",
+            "--disable-software-rasterizer",
+            f"--disable-features={_UNWANTED_FEATURES}",
             f"--host-resolver-rules=MAP {OTHER_MACHINE} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
             *arguments,
         ],
@@ -49,6 +60,14 @@ def server(command, data, *arguments):
     environment = {name: value for name, value in os.environ.items() if not name.startswith("SIMULECT_")}
     environment |= {"SIMULECT_LECTURER_KEY": LECTURER_KEY, "SIMULECT_WORKER_KEY": WORKER_KEY}
     return started(command, "--port", 0, "--data", data, *arguments, env=environment)
+
+
+def shortened(shortest, longest):
+    """A script for a page, whose timers of these lengths in seconds then take a tenth of one."""
+    return f"""{{
+      const later = setTimeout;
+      window.setTimeout = (action, ms) => later(action, {shortest * 1000} < ms && ms <= {longest * 1000} ? 100 : ms);
+    }}"""
 
 
 def lines(page):

@@ -10,9 +10,9 @@ from tests.pages.browsing import PHONE, PRIVACY_URL, launch, server, watched_pag
 PATIENCE_SECONDS = 45  # It only ends a test that hangs.
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def playwright():
-    """Its event loop counts as running while it lives, which no async test in a later module could bear."""
+    """Its event loop counts as running while it lives, so no test in this folder may be async."""
     if not shutil.which("chromium"):
         pytest.skip("needs chromium on the PATH")
     expect.set_options(timeout=PATIENCE_SECONDS * 1000)
@@ -20,7 +20,7 @@ def playwright():
         yield playwright
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser(playwright):
     with launch(playwright) as browser:
         yield browser

@@ -29,6 +29,12 @@ if (isSecureContext) {
     return stream;
   };
 }
+// So many pulses come at once, as if their time had passed.
+hurried = 0;
+const { postMessage: post } = Worker.prototype;
+Worker.prototype.postMessage = function (seconds) {
+  post.call(this, hurried-- > 0 ? 0 : seconds);
+};
 const { start } = OscillatorNode.prototype, { send } = WebSocket.prototype;
 OscillatorNode.prototype.start = function (when) {
   tones.push(this.frequency.value);

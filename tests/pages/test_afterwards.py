@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from protocol.codes import new_code
 from tests.display.logged import MARKUP
 from tests.pages.accessibility import assert_accessible
-from tests.pages.browsing import lines
+from tests.pages.browsing import lines, shortened
 from tests.pages.scripted import segment
 
 
@@ -86,7 +86,7 @@ def test_the_page_offers_each_export_and_the_printable_one_has_slides_and_no_mar
 
 def test_a_courses_link_waits_moves_on_and_leads_back_and_to_the_next_lecture(join, registry):
     course = registry.course(MARKUP)
-    page = join(course, "?lang=fr")
+    page = join(course, "?lang=fr", script=shortened(2, 4) + "Math.random = () => 0.15")
     expect(page.locator("#name")).to_have_text(MARKUP)
     expect(page.get_by_role("heading", name="No lecture is running yet")).to_be_visible()
     (first := registry.lecture(course=course.id)).write(segment(0, "Bonjour.", lang="fr"))
@@ -107,7 +107,7 @@ def test_kept_lectures_are_searched_together_until_the_link_is_replaced(join, re
         lecture = registry.lecture(title=title, speaker=title, course=course.id)
         lecture.write(*(segment(n, f"Euler {MARKUP}" if n == 20 else "Other words.") for n in range(80)))
         lecture.enter("ended")
-    page = join(course, color_scheme=color_scheme)
+    page = join(course, color_scheme=color_scheme, expected_errors=["404"])
     expect(page.locator("#list strong")).to_have_text([MARKUP, "Bridges"])
     page.get_by_role("searchbox").fill("euler")
     expect(page.locator(".hit")).to_have_text([f"0:00Euler {MARKUP}"] * 2)

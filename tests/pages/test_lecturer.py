@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from clients import LECTURER_PAGES
 from protocol.messages import Cause
 from tests.pages.accessibility import assert_accessible
-from tests.pages.browsing import OTHER_MACHINE, PHONE
+from tests.pages.browsing import OTHER_MACHINE, PHONE, shortened
 from tests.pages.lecturing import (
     MARKUP,
     Teacher,
@@ -29,7 +29,7 @@ pytest_plugins = ["tests.pages.lecturer_fixtures"]
 
 
 def test_the_form_waits_for_a_worker_and_remembers_its_choices(lectern, hall, teacher):
-    page = lectern()
+    page = lectern(script=shortened(1.9, 2))
     expect(page.get_by_text("No worker is ready yet")).to_be_visible()
     expect(page.get_by_role("button", name="Start the lecture")).to_be_disabled()
     assert page.url == f"{hall.mediator}/lecturer/"
@@ -51,6 +51,17 @@ def test_the_form_waits_for_a_worker_and_remembers_its_choices(lectern, hall, te
         assert (worker.opened.source, worker.opened.targets) == ("en", ["en", "fr"])
     summary = teacher.ask(teacher.latest)
     assert (summary["title"], summary["speaker"], summary["keeps_audio"]) == ("Graphs", "Prof. Vogel", True)
+
+
+def test_the_form_follows_the_workers_and_keeps_a_language_whose_worker_is_away(lectern, hearer, hall):
+    page = lectern(script=shortened(9, 10))
+    expect(page.get_by_label("French")).to_be_visible()
+    with translator(hall, ["uk"]):
+        page.get_by_label("Ukrainian").check()
+    expect(page.get_by_label("Ukrainian")).to_have_count(0)
+    page.get_by_label("French").check()
+    with translator(hall, ["uk"]):
+        expect(page.locator("#targets :checked + span")).to_have_text(["French", "Ukrainian"])
 
 
 def test_a_lecture_shows_its_invitation_audience_and_words(lectern, hearer, seat):

@@ -67,6 +67,7 @@ def test_a_hidden_tab_goes_on_after_the_laptop_has_slept(lectern, hearer, hall):
         hear_more(hearer)
         relay.freeze()  # Neither the line nor the microphone says that it has died.
         before = page.evaluate("capture.context.onstatechange = null, capture.context.suspend(), captured.length")
+        page.evaluate("hurried = 14")
         wait_for(lambda: len(hearer.audio) > 2 * before + 32_000, what="audio")
         heard = bytes(hearer.audio)
     assert heard in captured(page)
@@ -74,7 +75,9 @@ def test_a_hidden_tab_goes_on_after_the_laptop_has_slept(lectern, hearer, hall):
 
 def test_capture_that_stays_dead_is_made_anew(lectern, hearer):
     page = start(lectern())
-    page.evaluate("capture.port.onmessage = null")
+    page.evaluate("capture.port.onmessage = null, hurried = 6")
+    wait_for(lambda: page.evaluate("tracks.length") > 1)
+    page.evaluate("hurried = 4")
     wait_for(lambda: page.evaluate("capture.port.onmessage !== null"))
     hear_more(hearer)
 
@@ -151,10 +154,11 @@ def test_a_reload_while_ending_still_sends_the_text_and_ends(lectern, hearer, te
     assert (page.evaluate("tracks"), teacher.text()) == ([], ["Goodbye."])
 
 
-def test_a_lecture_can_be_taken_up_in_another_tab(lectern, hearer, hall):
+def test_a_lecture_can_be_taken_up_in_another_tab_and_the_first_yields_even_if_offline(lectern, hearer, hall):
     page = lectern()
     page.get_by_label("Title").fill("Graphs")
     code = start(page).locator("#code").inner_text()
+    page.evaluate("WebSocket.prototype.send = function () { this.onmessage = null }, null")
     tab = page.context.new_page()
     tab.goto(f"{hall.mediator}/lecturer/")
     expect(tab.get_by_text("“Graphs” has not been ended.")).to_be_visible()

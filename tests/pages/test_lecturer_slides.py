@@ -89,7 +89,9 @@ def test_a_shared_window_is_sent_from_a_hidden_tab_and_a_slide_can_be_erased(lec
     press(page, "Pause")
     expect(page.locator("#state")).to_have_text("Paused")
     page.evaluate("draw(['Only in the break'])")
-    page.wait_for_timeout(2000)
+    for _ in range(2):  # The picture reaches the page, and then has time to settle.
+        page.evaluate("hurried = 4")
+        wait_for(lambda: page.evaluate("hurried") < 0)
     page.evaluate("shared.dispatchEvent(new Event('ended'))")
     expect(page.locator("#toast")).to_contain_text("no longer shared")
     assert shown(teacher) == [first]

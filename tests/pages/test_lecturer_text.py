@@ -99,6 +99,24 @@ def test_a_correction_reaches_viewers_and_is_translated_again(lectern, hearer, h
         assert_no_markup(page)
 
 
+def test_a_reader_stays_with_a_language_while_its_worker_restarts_and_catches_up(lectern, hearer, hall, seat):
+    with translator(hall, ["uk"]):
+        page = start(lectern())
+        student = seat(page, locale="uk")
+        send(page, "Before.")
+        expect(sentences(student)).to_have_text(["BEFORE."])
+    send(page, "Meanwhile.")
+    expect(sentences(page)).to_have_count(2)
+    expect(student.locator("#sign")).to_contain_text("Waiting for the translator")
+    student.reload()
+    expect(student.locator("#sign")).to_contain_text("Waiting for the translator")
+    expect(student.locator("#language :checked")).to_have_text("Українська")
+    expect(sentences(student).first).to_have_text("BEFORE.")
+    with translator(hall, ["uk"]):
+        expect(sentences(student)).to_have_text(["BEFORE.", "MEANWHILE."])
+        expect(student.locator("#state")).to_have_text("Live")
+
+
 def test_with_no_route_each_language_is_corrected_by_itself(lectern, hearer, hall, teacher):
     with Relay(hall.mediator) as relay:
         page = lectern(relay.url, expected_errors=OFFLINE)

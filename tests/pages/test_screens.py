@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.display.logged import MARKUP
 from tests.pages.accessibility import assert_accessible
-from tests.pages.browsing import lines
+from tests.pages.browsing import lines, shortened
 from tests.pages.scripted import segment
 
 SCREEN = {"viewport": {"width": 1280, "height": 720}, "is_mobile": False}
@@ -15,7 +15,7 @@ SCREEN = {"viewport": {"width": 1280, "height": 720}, "is_mobile": False}
 
 def test_the_projector_shows_the_newest_words_of_one_lecture_after_another(join, registry):
     course = registry.course()
-    page = join(course, "?view=projector&lang=fr", **SCREEN)
+    page = join(course, "?view=projector&lang=fr", script=shortened(2, 4), **SCREEN)
     expect(page.locator("#sign")).to_have_text("No lecture is running yet")
     first = registry.lecture(course=course.id, title=MARKUP)
     first.write(*(segment(n, f"Phrase {n}.", lang="fr") for n in range(99)), segment(99, MARKUP, "et", lang="fr"))

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.display.logged import MARKUP
 from tests.pages.accessibility import assert_accessible
-from tests.pages.browsing import LAPTOP, PHONE, PRIVACY_URL, lines, switch
+from tests.pages.browsing import LAPTOP, PHONE, PRIVACY_URL, lines, shortened, switch
 from tests.pages.relay import Relay
 from tests.pages.scripted import segment
 from tests.support.processes import wait_for
@@ -209,6 +209,19 @@ def test_a_hundred_languages_can_come_and_go_under_the_reader(join, lecture):
     expect(page.get_by_label("Language")).to_have_value("fr")
 
 
+def test_a_language_that_goes_before_its_first_words_is_taken_up_again(join, lecture):
+    page = join(lecture, "?lang=fr")
+    expect(page.get_by_label("Language")).to_have_value("fr")
+    lecture.languages = ("de", "en")
+    lecture.enter("live")
+    expect(page.locator("#state")).to_have_text("Waiting")
+    page.reload()
+    expect(page.locator("#unserved")).to_contain_text("French is not available")
+    lecture.languages = ("de", "en", "fr")
+    lecture.enter("live")
+    expect(page.get_by_label("Language")).to_have_value("fr")
+
+
 def test_the_original_stands_beside_the_translation_and_is_not_counted(join, lecture):
     lecture.write(segment(0, "Hallo.", lang="de"), segment(0, "Hello."), segment(1, "", "Heute", lang="de"))
     page = join(lecture, **LAPTOP, is_mobile=False)
@@ -268,6 +281,14 @@ def test_the_current_slide_is_shown_and_each_is_marked_where_it_appeared(join, l
     expect(page.get_by_role("dialog")).to_have_count(0)
     expect(page.locator("img[src*=slides]")).to_have_count(2)
     expect(current).to_have_attribute("src", f"{lecture.code}/slides/{first}")
+
+
+def test_a_slide_that_did_not_arrive_is_fetched_again(join, lecture):
+    page = join(lecture, script=shortened(2, 4), expected_errors=["ERR_FAILED"])
+    page.route("**/slides/*", lambda route: route.abort(), times=2)
+    lecture.show_slide(0, 0)
+    for picture in "#slide-picture", ".slide-mark img":
+        expect(page.locator(picture)).to_have_js_property("naturalWidth", 640)
 
 
 def test_final_sentences_are_read_aloud_only_by_a_voice_on_the_device(join, lecture):
