@@ -1,39 +1,32 @@
 """Gives a lecture that is only text."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from clients.giver import Giver
 from protocol.errors import SimulectError
 from protocol.files import read_text
 from protocol.messages import AHEAD_TEXTS, MOST_TYPED_CHARACTERS, Acknowledge, Started, Typed
-from protocol.sentences import sentences
+from protocol.typed import typed_segments
 
 _MOST_FILE_BYTES = 20 << 20
+_LONGEST_SEGMENT = 2000  # For text with no sentence ends.
 
 
 def read_texts(path: Path, language: str) -> list[str]:
-    """A file's lines, in as few messages as hold them."""
+    """A file's segments, with an empty line after each, in as few messages as hold them."""
     if path.is_file() and path.stat().st_size > _MOST_FILE_BYTES:
         raise SimulectError(f"{path} is larger than {_MOST_FILE_BYTES >> 20} MiB. Split it.")
     texts = [""]
-    for line in _lines(read_text(path), language):
-        if len(texts[-1]) + len(line) >= MOST_TYPED_CHARACTERS:
+    segments = typed_segments(read_text(path), language)
+    for line in (part for one in segments for part in textwrap.wrap(one, _LONGEST_SEGMENT, break_on_hyphens=False)):
+        if len(texts[-1]) + len(line) + 2 > MOST_TYPED_CHARACTERS:
             texts.append("")
-        texts[-1] += f"{line}\n"
+        texts[-1] += f"{line}\n\n"
     if not (texts := [text for text in texts if text.strip()]):
         raise SimulectError(f"{path} has no text. Check that it is the right file.")
     return texts
-
-
-def _lines(text: str, language: str) -> Iterator[str]:
-    for line in text.split("\n"):
-        if len(line) < MOST_TYPED_CHARACTERS:
-            yield line
-        else:
-            for sentence in sentences(line, language):
-                yield from textwrap.wrap(sentence, MOST_TYPED_CHARACTERS - 1)
 
 
 class Typist(Giver):

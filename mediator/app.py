@@ -20,7 +20,7 @@ from mediator.api.access import bearer_key
 from mediator.hub import Hub
 from mediator.lecturer import Lecturer
 from mediator.monitoring import State, state
-from mediator.outbox import Outbox
+from mediator.outbox import AT_ONCE, Outbox
 from protocol.errors import SimulectError
 from protocol.events import LanguageName
 from protocol.log import LogError
@@ -48,6 +48,7 @@ from protocol.tasks import first_to_end
 from protocol.web import GREETING_SECONDS, Incoming, Pages, incoming
 
 _STATUS_PAGE = "/status"
+_GATHER_SECONDS = 0.002
 
 
 class Served(BaseModel):
@@ -176,6 +177,8 @@ async def _converse(
             await line.write(
                 b"".join(frame(one if isinstance(one, bytes) else one.model_dump_json()) for one in messages)
             )
+            if len(messages) < AT_ONCE:  # Hundreds of lectures' audio then shares each write to a worker.
+                await asyncio.sleep(_GATHER_SECONDS)
         await socket.close()
 
     await socket.accept()

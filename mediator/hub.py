@@ -107,9 +107,16 @@ class Hub:
         outbox.send(Registered())
         self.workers.append(worker)
         self.workers_admitted += 1
-        logger.info("Worker %s joined. Slots: %d.", worker.name, worker.slots)
+        if not self.starting:
+            _log_arrival(worker)
         self._wake_all()
         return worker
+
+    def finish_starting(self) -> None:
+        """Workers are named only now, so that a start that fails leaves just the line that says why."""
+        self.starting = False
+        for worker in self.workers:
+            _log_arrival(worker)
 
     def retire_worker(self, worker: Worker) -> None:
         """It is given nothing new, and its lectures move on as their sentences end."""
@@ -120,7 +127,8 @@ class Hub:
 
     def dismiss_worker(self, worker: Worker) -> None:
         self.retire_worker(worker)
-        logger.info("Worker %s left.", worker.name)
+        if not self.starting:
+            logger.info("Worker %s left.", worker.name)
         worker.leave()
         self._wake_all()
 
@@ -262,3 +270,7 @@ class Hub:
     def _wake_all(self) -> None:
         for lecture in self.lectures.values():
             lecture.wake()
+
+
+def _log_arrival(worker: Worker) -> None:
+    logger.info("Worker %s joined. Slots: %d.", worker.name, worker.slots)

@@ -6,13 +6,13 @@ the lecture's streams and status in line with how things stand.
 
 import asyncio
 import logging
-import time
 from collections import deque
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
-from typing import Literal, cast
+from typing import cast
 
 from mediator import metrics, routing, sound
+from mediator.bulletin import Bulletin, State
 from mediator.hearing import Hearing
 from mediator.lecturer import Lecturer
 from mediator.ledger import BadResults, Ledger
@@ -21,9 +21,9 @@ from mediator.setbacks import Setbacks
 from mediator.translation import Translation
 from mediator.typed import Typing
 from mediator.workers import Lost, Reply, Stream, Worker
-from protocol.events import Message, Segment, Status
+from protocol.events import Message, Segment
 from protocol.log import LogError
-from protocol.messages import Acknowledge, Cause, Done, Ended, Failed, Refusal, Results, Typed, language_name
+from protocol.messages import Acknowledge, Cause, Done, Ended, Failed, Refusal, Results, Typed
 
 AWAY_SECONDS = 30 * 60
 _KEEP_SLOT_SECONDS = 120  # For a lecturer who is away.
@@ -46,7 +46,7 @@ class Lecture:
 
         self._hearing: Hearing | None = None
         self._last_hearer: routing.Provider | None = None
-        self._setbacks = Setbacks(clock)
+        self._setbacks, self._bulletin = Setbacks(clock), Bulletin(ledger)
         self._translation = Translation(ledger, self._note)
         self._replies: deque[tuple[Stream, Reply]] = deque()
         self._changed = asyncio.Event()
@@ -307,12 +307,9 @@ class Lecture:
 
     async def report(self, *, waiting: bool = False) -> None:
         """Tell the viewers and the lecturer how things stand."""
-        record, status = self.ledger.record, self.ledger.status
         offered = self._offered(self._hearing.stream.worker if self._hearing else None)
-        present = self._ending or (self.lecturer and not self._paused)
-        # With no worker the list stays as it was, or a viewer who reconnects just then would be turned away.
-        listed = [language.code for language in status.languages] if status else [record.source, *record.targets]
-        await self._store_status("waiting" if waiting else "live" if present else "away", offered or listed)
+        state: State = "live" if self._ending or (self.lecturer and not self._paused) else "away"
+        await self._bulletin.publish("waiting" if waiting else state, offered, paused=self._paused)
         cause: Cause = "worker-failed" if self._failures else "no-slot" if offered else "no-worker"
         self._notify("not-stored" if self._unstored else cause if waiting else "")
 
@@ -329,23 +326,7 @@ class Lecture:
     async def _end_once_translated(self) -> None:
         self._end_by = self._end_by or self._clock() + _LAST_TRANSLATIONS_SECONDS
         if self._is_translated() or self._clock() >= self._end_by:
-            channels = self.ledger.channels.union(self.viewers)
-            for channel in sorted(channels):
-                await self.ledger.leave_untranslated(channel, self.ledger.holes(channel))
-            await self._store_status("ended", channels)
-
-    async def _store_status(self, state: Literal["waiting", "live", "away", "ended"], codes: Collection[str]) -> None:
-        record = self.ledger.record
-        status = Status(
-            title=record.title,
-            speaker=record.speaker,
-            source=record.source,
-            languages=[language_name(code) for code in sorted(codes)],
-            state=state,
-            paused=self._paused and state == "away",
-            audio=record.keeps_audio,
-        )
-        await self.ledger.store_status(status, time.time() if state == "ended" else None)
+            await self._bulletin.publish_end(self.viewers)
 
     def _notify(self, reason_for_waiting: Cause) -> None:
         if self.lecturer:

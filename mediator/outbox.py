@@ -5,7 +5,7 @@ from collections import deque
 
 from protocol.events import Message
 
-_MOST_MESSAGES, _AT_ONCE = 50_000, 32
+_MOST_MESSAGES, AT_ONCE = 50_000, 32
 
 
 class Outbox:
@@ -41,4 +41,4 @@ class Outbox:
                 raise StopAsyncIteration
             self._changed.clear()
             await self._changed.wait()
-        return [self._messages.popleft() for _ in range(min(len(self._messages), _AT_ONCE))]
+        return [self._messages.popleft() for _ in range(min(len(self._messages), AT_ONCE))]

@@ -2,7 +2,7 @@
 
 import logging
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from mediator import routing
 from mediator.errands import errand
@@ -11,9 +11,8 @@ from mediator.ledger import Ledger
 from protocol.errors import SimulectError
 from protocol.events import Segment
 from protocol.messages import AHEAD_TEXTS, Polish, Results, Typed
-from protocol.sentences import sentences
+from protocol.typed import typed_segments
 
-_LONGEST_LINE = 1000  # A longer one is a paragraph, and becomes a segment for each sentence.
 _BARE_WORDS, _BARE_WORDS_A_LINE = 30, 8
 _PATIENCE_SECONDS, _BARE_PATIENCE_SECONDS = 10, 600  # Bare text may have to wait for a model's download.
 
@@ -49,7 +48,7 @@ class Typing:
         now = {"start": record.finished, "end": record.finished}
         segments = [
             Segment(lang=record.source, segment=number, committed=line, final=True, **now)
-            for number, line in enumerate(_lines(text, record.source), record.next_segment)
+            for number, line in enumerate(typed_segments(text, record.source), record.next_segment)
         ]
         if segments and (polisher := routing.choose_polisher([record.source], providers)):
             segments = await self._polish(polisher, segments, bare=not record.has_audio and _is_bare(text))
@@ -77,14 +76,8 @@ class Typing:
         return [polished[one.segment] for one in segments]
 
 
-def _lines(text: str, language: str) -> Iterator[str]:
-    for typed in text.split("\n"):
-        line = " ".join(typed.split())
-        yield from filter(None, sentences(line, language) if len(line) > _LONGEST_LINE else [line])
-
-
 def _is_bare(text: str) -> bool:
     """Whether it is running text in one case with no marks, as a recogniser gives it. A list or a note is not."""
     words = len(text.split())
-    running = words >= max(_BARE_WORDS, _BARE_WORDS_A_LINE * len(text.strip().splitlines()))
+    running = words >= max(_BARE_WORDS, _BARE_WORDS_A_LINE * sum(map(bool, text.splitlines())))
     return running and (text.islower() or text.isupper()) and not set(text) & set(".,?!")

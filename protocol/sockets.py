@@ -14,6 +14,7 @@ MOST_CONNECTIONS = 50_000
 _VIEWER_MESSAGE_BYTES = 4096
 _VIEWER_PING_SECONDS = 20  # Pinging thousands of phones as often as a worker would take a quarter of a core.
 _WORKER_PONG_SECONDS = 5  # Lectures wait this long for a frozen worker, and for the ping before it.
+_UNREAD_MESSAGES = 4
 _LINE = "simulect.line"
 
 
@@ -28,6 +29,14 @@ class Line(WebSocketsSansIOProtocol):
         elif self.scope["path"] == WORKER_PATH:
             self.ping_timeout = _WORKER_PONG_SECONDS
         await super().run_asgi()
+
+    def send_receive_event_to_app(self) -> None:
+        """Reading pauses only for a handler that is behind. Pausing at each message costs two system calls."""
+        paused, keep_reading = self.read_paused, self.queue.qsize() < _UNREAD_MESSAGES
+        self.read_paused |= keep_reading
+        super().send_receive_event_to_app()
+        if keep_reading:
+            self.read_paused = paused
 
     def keepalive_timeout(self) -> None:
         """An orderly close would wait for ever for a peer that has stopped reading."""

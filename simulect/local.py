@@ -70,7 +70,7 @@ async def run_service(
                     if stop.is_set():
                         return
                     await asyncio.sleep(0.02)
-                hub.starting = False
+                hub.finish_starting()
                 await use(Service(url, outer.getsockname()[1], own_url, find_key(settings, "lecturer")))
                 await hub.drain()
 

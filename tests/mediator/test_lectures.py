@@ -116,7 +116,8 @@ async def test_a_lecturer_who_is_away_loses_the_slot_and_after_30_minutes_the_le
     assert link.worker.busy == 0
     campus.now += 1
     await until(lambda: speaker.is_in_state("ended"))
-    assert (await speaker.connect()).got(Ended) == [Ended(acknowledged=0.5)]
+    await speaker.connect()
+    assert await until(lambda: speaker.got(Ended)) == [Ended(acknowledged=0.5)]
 
 
 async def test_an_abandoned_lecture_ends_even_if_no_worker_can_hear_its_rest(campus):
@@ -127,7 +128,8 @@ async def test_an_abandoned_lecture_ends_even_if_no_worker_can_hear_its_rest(cam
     speaker.drop()
     campus.now += AWAY_SECONDS
     await until(lambda: speaker.is_in_state("ended"))
-    assert (await speaker.connect()).got(Ended) == [Ended(acknowledged=0)]
+    await speaker.connect()
+    assert await until(lambda: speaker.got(Ended)) == [Ended(acknowledged=0)]
 
 
 async def test_a_shutdown_keeps_the_last_words_and_the_lecture(campus):

@@ -17,7 +17,7 @@ TINY = ["--speech", TINY_MODEL]
     ("arguments", "line"),
     [
         ([*RECORD, "Elvish"], r"'elvish' is not served\. Choose from: de\."),
-        ([*RECORD, "de", "--to", "French"], r"into 'fr'\. Choose from: de, en\."),
+        ([*RECORD, "de", "--to", "French"], r"into 'fr' with no MT.*Choose from: de, en\."),
         ([*RECORD, "de", "--title", "x" * 300], "Check the lecture's title"),
         ([*RECORD, "de", "--server", "localhost:8000"], "--server.*Write it like"),
         (["record", "--from", "de", "--file", __file__], "is not audio.*Give"),

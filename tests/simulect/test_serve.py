@@ -21,7 +21,7 @@ JOIN_URL = r"^(http\S+/join/\S+)\n"
 
 def worker_of(command):
     def workers():
-        return [one for one in psutil.Process(command.process.pid).children() if "worker" in one.cmdline()]
+        return [one for one in psutil.Process(command.process.pid).children() if "speech" in one.cmdline()]
 
     return wait_for(workers, what="a worker")[0]
 
