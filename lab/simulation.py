@@ -10,7 +10,7 @@ from lab.samples import Sample
 from lab.screen import Screen
 from protocol.errors import SimulectError
 from protocol.events import Segment
-from protocol.messages import Done, Failed, Finish, Open
+from protocol.messages import Done, Failed, Finish, Open, Results
 from protocol.pcm import WORKER_FORMAT
 from workers.runtime import Audio, Engine, Order, Reply
 
@@ -35,7 +35,7 @@ def replay(
                 raise SimulectError(f"The engine failed: {reply.reason}. Check the languages.")
             if isinstance(reply, Done):
                 return
-            yield from ((at, segment) for segment in reply.segments)
+            yield from ((at, segment) for segment in (reply.segments if isinstance(reply, Results) else ()))
         replies.clear()
 
 
