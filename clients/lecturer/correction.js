@@ -2,6 +2,8 @@ import { agrees, attempt, button, edit, submitOnEnter, tell } from "./dialogs.js
 import { byId, setText } from "./elements.js";
 import { nameOf, say } from "./wording.js";
 
+const MOST_NAMED = 5;
+
 const area = byId("sentence");
 submitOnEnter(area);
 
@@ -38,7 +40,8 @@ function report(number, lecture, redone, unchanged) {
     correct({ number, lang, text: segment?.committed ?? "" }, lecture, others);
   };
   const parts = [say("corrected")];
-  if (redone.length) parts.push(say("redone", redone.map(nameOf).join(", ")));
+  const named = redone.length > MOST_NAMED ? say("manyLanguages", redone.length) : redone.map(nameOf).join(", ");
+  if (redone.length) parts.push(say("redone", named));
   if (unchanged.length) parts.push(say("notRedone"));
   tell(parts.join(" "), { buttons: unchanged.map((lang) => button(nameOf(lang), () => attempt(() => open(lang)))) });
 }

@@ -270,6 +270,7 @@ addWords({
     "Alle, die diese Sprache lesen, sehen die Korrektur.",
   ],
   corrected: ["Corrected.", "Korrigiert."],
+  manyLanguages: ["{0} languages", "{0} Sprachen"],
   redone: ["Translated again: {0}.", "Neu übersetzt: {0}."],
   notRedone: ["These need a correction of their own:", "Diese Sprachen brauchen eine eigene Korrektur:"],
   eraseSentenceQuestion: ["Erase this sentence?", "Diesen Satz löschen?"],

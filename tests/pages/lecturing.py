@@ -16,7 +16,18 @@ from websockets.sync.client import connect
 from protocol.catalogue import Catalogue
 from protocol.dialling import websocket_url
 from protocol.log import LectureLog
-from protocol.messages import TO_WORKER, WORKER_PATH, Done, Finish, Open, Register, Results, Service, Translate
+from protocol.messages import (
+    TO_WORKER,
+    WORKER_PATH,
+    Done,
+    Finish,
+    Open,
+    Register,
+    Results,
+    Retarget,
+    Service,
+    Translate,
+)
 from tests.pages.scripted import WORKER_KEY
 from tests.support.processes import wait_for
 
@@ -76,7 +87,7 @@ def translator(hall, targets=("de",)):
         wanted = {}
         with suppress(ConnectionClosed):
             for message in map(TO_WORKER.parse, connection):
-                if isinstance(message, Open):
+                if isinstance(message, Open | Retarget):
                     wanted[message.stream] = message.targets
                 elif isinstance(message, Translate):
                     loud = {"committed": message.segment.committed.upper(), "corrected": False}

@@ -1,8 +1,14 @@
 """Typing, correcting and erasing, and the lecture afterwards."""
 
+import re
+from contextlib import ExitStack
+
 import httpx
 from playwright.sync_api import expect
+from websockets.sync.client import connect
 
+from protocol.dialling import websocket_url
+from protocol.messages import VIEWER_PATH, Watch
 from tests.pages.accessibility import assert_accessible
 from tests.pages.lecturing import (
     MARKUP,
@@ -97,6 +103,24 @@ def test_a_correction_reaches_viewers_and_is_translated_again(lectern, hearer, h
         expect(sentences(page)).to_have_text([f"A GRAPH HAS {MARKUP.upper()}.", "NEXT."])
         assert "4711" not in page.content()
         assert_no_markup(page)
+
+
+def test_thirty_watched_languages_leave_room_for_the_rest(lectern, hearer, hall, teacher):
+    languages = re.findall("..", "afamarbgbncacscydaelesetfafigaguhehihrhuhyidisitjakakkkoltlv")
+    with translator(hall, languages), ExitStack() as viewers:
+        page = start(lectern())
+        code = page.locator("#code").inner_text()
+        for language in languages:
+            viewer = viewers.enter_context(
+                connect(websocket_url(hall.display, VIEWER_PATH), proxy=None, max_queue=None)
+            )
+            viewer.send(Watch(code=code, lang=language).model_dump_json())
+        expect(page.locator("#viewer-list li")).to_have_count(30)
+        assert page.locator("#audience").bounding_box()["height"] < 150
+        send(page, "A giraffe.")
+        wait_for(lambda: all(map(teacher.text, languages)))
+        correct(page, "A giraffe.", "A graph.")
+        expect(page.locator("#toast")).to_contain_text("Translated again: 30 languages.")
 
 
 def test_a_reader_stays_with_a_language_while_its_worker_restarts_and_catches_up(lectern, hearer, hall, seat):

@@ -52,6 +52,6 @@ def test_a_student_follows_a_lecture_from_the_courses_link_to_the_rating(registr
         page.until(in_view(200))
 
         lecture.enter("ended")
-        page.until("!ending.hidden")
+        page.until("!ending.hidden && scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop < 2")
         page.click("#quality [value='5']")
         assert wait_for(lecture.ratings) == [{"lang": "en", "quality": 5, "understood": None}]
