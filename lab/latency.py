@@ -22,6 +22,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass
 class Latency:
+    also: Sequence[str] = ()  # Languages that run too, and are not scored.
     results: list[Row] = field(default_factory=list)
     services: list[Row] = field(default_factory=list)
     _peers: dict[tuple[str, str], Scores] = field(default_factory=dict)
@@ -46,7 +47,9 @@ class Latency:
                 self._add(
                     sample,
                     system,
-                    await asyncio.gather(*(service.play(sample, n * _STAGGER_SECONDS) for n in range(lectures))),
+                    await asyncio.gather(
+                        *(service.play(sample, n * _STAGGER_SECONDS, self.also) for n in range(lectures))
+                    ),
                 )
             self.services.append(
                 {

@@ -34,14 +34,14 @@ class LiveService:
     url: str
     key: str
 
-    async def play(self, sample: Sample, delay: float = 0) -> dict[str, Screen]:
+    async def play(self, sample: Sample, delay: float = 0, also: Sequence[str] = ()) -> dict[str, Screen]:
         """The transcript and the translation always run together, whichever is scored."""
         await asyncio.sleep(delay)
-        screens = {language: Screen(language=language) for language in (sample.source, sample.target)}
+        screens = {language: Screen(language=language) for language in (sample.source, sample.target, *also)}
         await self.give(
             from_pcm(sample.pcm),
             sample.source,
-            [sample.target],
+            [sample.target, *also],
             lambda language, one, seconds: screens[language].show(one.segment, one.text, seconds),
         )
         return screens

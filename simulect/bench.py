@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from protocol.errors import SimulectError
+from protocol.languages import parse_language
 from simulect import options as o
 
 app = Typer(help="Measure lag, quality and speed. Run nothing else meanwhile.", no_args_is_help=True)
@@ -33,6 +34,7 @@ def latency(
     recordings: Recordings,
     source: Source = None,
     target: Target = None,
+    also: Annotated[list[str] | None, Option(metavar="LANG", help="Write this language too, unscored.")] = None,
     peer: PeerFolder = None,
     paces: Annotated[
         list[str] | None, Option("--pace", metavar="PACE", help="fast, balanced or careful. Repeat it for more.")
@@ -60,7 +62,8 @@ def latency(
     from lab.report import report
     from lab.samples import load_sample
 
-    samples, measured = [load_sample(recording, source, target) for recording in recordings], Latency()
+    samples = [load_sample(recording, source, target) for recording in recordings]
+    measured = Latency(list(map(parse_language, also or [])))
 
     async def measure() -> None:
         if peer:
