@@ -85,8 +85,10 @@ class Adapted:
         self.reset = engine.reset
 
     def turn(self, orders: Sequence[Order], reply: Callable[[Reply], None]) -> bool:
-        pairs = ([order, self._adapt] if isinstance(order, Open) else [order] for order in orders)
-        return self._engine.turn([order for pair in pairs for order in pair], reply)
+        adapted: list[Order] = []
+        for order in orders:
+            adapted += [order, self._adapt] if isinstance(order, Open) else [order]
+        return self._engine.turn(adapted, reply)
 
 
 def transcribe(engine: Engine, sample: Sample, terms: Sequence[Term], *, live: bool) -> Screen:

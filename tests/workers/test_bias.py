@@ -44,6 +44,7 @@ def test_a_mishearing_is_guessed_with_its_marks_ending_and_case(heard, term, lan
         ("one embedding and two transformers", ["embeddings", "Transformer"], "en"),
         ("we make embeddings", ["embeddings"], "en"),
         ("Negri and Turchi", ["Negri", "Negro", "Turchi", "Turki"], "en"),
+        ("a constrained", ["constraint", "constrained planning"], "en"),
         ("von Webbrowsern mit", ["Webbrowser"], "de"),
         ("eine Nullsteller", ["Nullstelle"], "de"),
     ],

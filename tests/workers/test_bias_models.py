@@ -65,7 +65,7 @@ def test_the_glossary_holds_in_a_translation(canary, shared, step_seconds):
     heard = listen(Adapted(canary, "de", terms), line_audio(shared, "de-read-1", 3, 4), "de", ["en"], step_seconds)
     text = heard.text("en")
     assert text.startswith("The ouzel ")
-    assert [text.count(word) for word in ("ouzel", "its pinions", "wings", "field")] == [1, 1, 0, 0]
+    assert [text.count(word) for word in ("ouzel", " pinions ", "wings", "field")] == [1, 1, 0, 0]
 
 
 def test_a_name_with_titles_is_not_translated_though_no_list_has_it(canary, shared):

@@ -1,6 +1,7 @@
 """The rules for showing, keeping and committing words, against a model that says what a test tells it to."""
 
 import math
+from dataclasses import replace
 
 import pytest
 
@@ -15,7 +16,7 @@ CAUTION = Caution(sure=0.8, reach=50, patience=10, hold=3, revisable=3, margin=2
 CHARACTER = [bytes([byte]) for byte in "图".encode()]
 PIECES = [
     b"",
-    *(piece.encode() for piece in [" a", " A", " b", " c", " d", " e", " f", "ing", ".", ",", "是", "。", "0"]),
+    *(piece.encode() for piece in [" a", " A", " b", " c", " d", " e", " f", "ing", ".", ",", "是", "。", "0", "E"]),
     *CHARACTER,
 ]
 VOCABULARY = Vocabulary(
@@ -113,6 +114,22 @@ def test_committed_words_neither_change_nor_grow():
     shown = write(Script(*sure(" a", " b", " c", " d", " e"))).commit()
     assert shown.spell(0, shown.committed) == "a b"
     assert write(Script(*sure(" e", " e", "ing", " d")), shown, whole=True).spell() == "a b f d"
+
+
+def as_term(text, credit):
+    return replace(text, tokens=[token._replace(credit=credit, is_term=True) for token in text.tokens])
+
+
+@pytest.mark.parametrize(("lead", "expected"), [(8, "A"), (9, "b")])
+def test_a_term_stays_until_the_models_own_word_leads_by_its_credit_too(lead, expected):
+    shown = as_term(write(Script(*sure(" A"))), credit=6.5)
+    assert write(Script(*sure(" b"), lead=lead), shown).spell() == expected
+
+
+def test_a_term_takes_an_ending_but_no_further_capitals():
+    shown = as_term(write(Script(*sure(" A"))), credit=5)
+    assert write(Script(*sure(" A", "ing")), shown).spell() == "Aing"
+    assert write(Script(*sure(" A", "E")), shown, whole=True).spell() == "A f"
 
 
 def test_an_unchanged_draft_and_its_guess_take_one_pass():

@@ -75,8 +75,8 @@ class Backlog:
                 self._bias.note(texts[0].spell())
             for (passage, slot), texts in zip(batch, results, strict=True):
                 if texts:
-                    texts = yield from self._with_terms(texts, Window(slot, passage.end - passage.start, whole=True))
-                    finished[passage.start] = list(self._sentences(texts, passage))
+                    revised = yield from self._with_terms(texts, Window(slot, passage.end - passage.start, whole=True))
+                    finished[passage.start] = list(self._sentences(revised, passage))
                 else:
                     middle = self._tape.quietest(
                         passage.start + _LEAST_HALF_FRAMES, passage.end - _LEAST_HALF_FRAMES, _PAUSE_REACH

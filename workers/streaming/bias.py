@@ -21,6 +21,7 @@ from workers.terms.matching import Matcher
 # A doubt is a log probability's negative.
 _USUAL_DOUBT, _LEAST_DOUBT, _MOST_DOUBT, _SURE = 0.3, 0.02, 2, 0.4
 _DOUBT_WORTH, _SAID_BONUS, _SHORT_LIST_BONUS, _USUAL_LIST = 1.5, 6, 3, 800
+_MOST_BY_EAR = 2500  # Of each origin. More would hold up other lectures, and sound like too many words.
 
 
 class Guess(NamedTuple):
@@ -38,6 +39,8 @@ class Bias:
     def __init__(self, terms: Sequence[Term], language: str, said: Iterable[str] = ()) -> None:
         """`said` is from the lecture's previous list."""
         self.glossary, self._matcher = Glossary(terms, language, language), Matcher(terms, language)
+        lecturers, picked = ([term for term in terms if term.origin == origin] for origin in ("lecturer", "material"))
+        terms = [*lecturers[:_MOST_BY_EAR], *picked[:_MOST_BY_EAR]]
         mishearings = Mishearings(terms, language)
         self._mishearings, self._phrases = lru_cache(maxsize=1024)(mishearings.find), mishearings.phrases
         self._neighbours = lru_cache(maxsize=256)(Neighbours(terms, language).find)

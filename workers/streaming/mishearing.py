@@ -49,10 +49,15 @@ class Mishearings:
                 form = inflected_like(part, term, self._language)
                 if not head and not tail and is_same_word(part, form, self._language):
                     found.append(Mishearing(term, "", -1, 0))
-                elif rating := self._rate(part, term, form):
+                elif not self._is_listed(heard, form) and (rating := self._rate(part, term, form)):
                     texts = (before + cased_like(heard, text) + after for text in _compounds(head, form, tail))
                     found += [Mishearing(term, text, *rating) for text in texts if text != words]
         return found
+
+    def _is_listed(self, heard: str, term: str) -> bool:
+        """One of the lecture's words is no mishearing of another, though it may be a piece of a longer one."""
+        own = (word for word in heard.split() if word in self.phrases and word not in term)
+        return heard in self.phrases or any(len(term) <= len(word) + 1 for word in own)
 
     def _splits(self, heard: str) -> Iterator[tuple[str, str, str]]:
         """The whole, and what may be a term in a compound whose other part is a known word."""

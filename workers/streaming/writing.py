@@ -73,14 +73,19 @@ class Writing:
         return sum(self._text.begins_word(tokens, at) for at in range(start, len(tokens)))
 
     def _choose(self, prediction: Prediction) -> Token:
-        """The best token, unless that would end the text too early or lengthen a committed word."""
+        """The best token, unless that would end the text too early or lengthen a committed word or a term's acronym."""
         if prediction.best == self._vocabulary.end:
             if self._count_words(self._tokens) < self._words.start:
                 not_end = max(-math.expm1(prediction.best_score), 1e-6)
                 return Token(prediction.opener, prediction.frame, prediction.opener_score - math.log(not_end))
-        elif 0 < len(self._tokens) == self._text.committed and word_gap(self._text.language):
+        elif self._tokens and word_gap(self._text.language) and self._is_closed_to(prediction.best):
             return Token(prediction.opener, prediction.frame, prediction.opener_score)
         return Token(prediction.best, prediction.frame, prediction.best_score)
+
+    def _is_closed_to(self, token: int) -> bool:
+        last, pieces = self._tokens[-1], self._vocabulary.pieces
+        spells_on = last.is_term and pieces[last.id][-1:].isupper() and pieces[token][:1].isupper()
+        return spells_on or len(self._tokens) == self._text.committed
 
     def _check_draft(self) -> Work[bool]:
         """Keep draft tokens until another leads by enough. False if one is wrong with nothing sure to put there."""

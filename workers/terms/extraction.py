@@ -86,7 +86,8 @@ class _Picker:
                     return False
                 least = 2 + self._paper + (rarest >= ORDINARY) * (1 + self._paper)
                 is_coined = " " not in text and rarest < ORDINARY  # Such as "multi-faceted".
-                return count >= (2 if is_coined or text.casefold() in self._title else least)
+                is_topical = text.casefold() in self._title or words[0].casefold() in self._title.split()
+                return count >= (2 if is_coined or is_topical else least)
         return is_enough
 
     def _is_misread(self, word: str) -> bool:
