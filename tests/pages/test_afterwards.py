@@ -100,6 +100,21 @@ def test_a_courses_link_waits_moves_on_and_leads_back_and_to_the_next_lecture(jo
     expect(page.locator("#title")).to_have_text("Trees")
 
 
+def test_a_hall_does_not_ask_for_the_next_lecture_in_the_instant_of_the_end(join, registry):
+    lecture = registry.lecture(course=(course := registry.course()).id)
+    script = """Math.random = () => 0.5;
+      const later = setTimeout;
+      window.setTimeout = (action, ms) => (ms === 1e4 ? ((window.itsTurn = action), 0) : later(action, ms));"""
+    page, asked = join(course, script=script), []
+    expect(page.locator("#title")).to_have_text("Graphs")
+    page.on("request", lambda request: request.url.endswith("/course") and asked.append(request))
+    lecture.enter("ended")
+    expect(page.locator("#state")).to_have_text("Ended")
+    assert not asked
+    with page.expect_request("**/course"):
+        page.evaluate("itsTurn()")
+
+
 @pytest.mark.parametrize("color_scheme", ["light", "dark"])
 def test_kept_lectures_are_searched_together_until_the_link_is_replaced(join, registry, color_scheme):
     course = registry.course()

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
+from protocol.terms import Term
 from tests.pages.accessibility import assert_accessible
 from tests.pages.lecturing import HIDE, MARKUP, assert_no_markup, press, start
 from tests.pages.scripted import WORKER_KEY
@@ -182,13 +183,7 @@ def test_twenty_thousand_terms_can_be_searched_and_edited(lectern, hearer, teach
     page.get_by_label("Leave it untranslated").check()
     press(page, "Save")
     expect(page.locator("#term-count")).to_have_text("1 of 2")
-    assert teacher.ask(f"{teacher.latest}/terms") == [
-        {"text": "Dijkstra", "misheard": [], "translations": {}, "keep": True, "origin": "lecturer"},
-        {
-            "text": MARKUP,
-            "misheard": ["bald", "bolt"],
-            "translations": {"de": "fett"},
-            "keep": False,
-            "origin": "lecturer",
-        },
+    assert [Term(**one) for one in teacher.ask(f"{teacher.latest}/terms")] == [
+        Term(text="Dijkstra", keep=True, origin="lecturer"),
+        Term(text=MARKUP, misheard=["bald", "bolt"], translations={"de": "fett"}, origin="lecturer"),
     ]
