@@ -13,7 +13,7 @@ from protocol.codes import normal_code
 from protocol.errors import SimulectError
 from protocol.log import LogError
 from protocol.messages import FROM_VIEWER, Refusal, Watch
-from protocol.sockets import line_of
+from protocol.sockets import frame, line_of
 from protocol.tasks import first_to_end
 from protocol.throttle import Throttle
 from protocol.web import GREETING_SECONDS, incoming
@@ -42,6 +42,7 @@ async def serve_viewer(socket: WebSocket, audience: Audience, courses: Courses, 
         try:
             async with asyncio.timeout(GREETING_SECONDS):
                 watch = FROM_VIEWER.parse(await anext(messages))
+            line_of(socket).heartbeat = frame("[]") if watch.batches else b""
             await first_to_end(listen(), show(watch))
         except LogError:
             pass  # It is no refusal: the viewer connects again.

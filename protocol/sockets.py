@@ -21,6 +21,8 @@ _LINE = "simulect.line"
 class Line(WebSocketsSansIOProtocol):
     """A handler finds its own with `line_of`."""
 
+    heartbeat = b""  # A frame to go with each ping, for a page, which cannot see pings.
+
     async def run_asgi(self) -> None:
         self.scope["extensions"][_LINE] = {_LINE: self}
         if self.scope["path"] == VIEWER_PATH:
@@ -37,6 +39,11 @@ class Line(WebSocketsSansIOProtocol):
         super().send_receive_event_to_app()
         if keep_reading:
             self.read_paused = paused
+
+    def send_keepalive_ping(self) -> None:
+        if self.heartbeat:
+            self.push(self.heartbeat)
+        super().send_keepalive_ping()
 
     def keepalive_timeout(self) -> None:
         """An orderly close would wait for ever for a peer that has stopped reading."""

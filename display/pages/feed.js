@@ -48,6 +48,7 @@ export class Feed {
 
   #receive(message) {
     if (Array.isArray(message)) {
+      if (!message.length) return; // A sign of life.
       this.#cursor = message.at(-1).cursor;
       this.#gathered.push(...message.map(({ event }) => event));
       const deliver = () => this.#handlers.onEvents(this.#takeGathered());

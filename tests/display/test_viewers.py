@@ -137,3 +137,9 @@ async def test_the_join_link_is_a_page_that_tells_no_other_host_its_code(service
     async with httpx.AsyncClient(trust_env=False) as web:
         response = await web.get(f"{service.url}/join/{CODE}")
     assert (response.status_code, response.headers["referrer-policy"]) == (200, "no-referrer")
+
+
+async def test_a_page_gets_a_sign_of_life_in_silence(service, registry, monkeypatch):
+    monkeypatch.setattr("protocol.sockets._VIEWER_PING_SECONDS", 2)
+    page = await service.viewer(registry.lecture().code, "de", batches=True)
+    assert [len(await page.next()) for _ in range(2)] == [1, 0]
