@@ -1,7 +1,6 @@
 """Recordings at speaking pace through a real `simulect serve`, timed where a viewer receives them."""
 
 import asyncio
-import os
 import secrets
 import sys
 import time
@@ -13,7 +12,7 @@ from tempfile import TemporaryDirectory
 from clients.recorder import Recorder
 from clients.sources import Source, from_pcm
 from clients.viewer import watch
-from lab.processes import LOOPBACK, Server, free_port, serving
+from lab.processes import LOOPBACK, Server, clean_environment, free_port, serving
 from lab.samples import Sample
 from lab.screen import Screen
 from protocol.events import Segment
@@ -72,7 +71,7 @@ class LiveService:
 async def live_service(settings: Settings) -> AsyncIterator[LiveService]:
     port, key = free_port(), secrets.token_urlsafe()
     url = f"http://{LOOPBACK}:{port}"
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("SIMULECT_")}
+    environment = clean_environment()
     if settings.mt_key:
         environment["SIMULECT_MT_KEY"] = settings.mt_key.get_secret_value()
     with TemporaryDirectory(prefix="simulect-") as folder:

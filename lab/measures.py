@@ -1,7 +1,6 @@
 """Lag and quality of timed words against a reference."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from statistics import fmean
 
 import jiwer
 import mweralign
+import regex
 import sacrebleu
 from rapidfuzz.distance import Levenshtein
 from sacrebleu.metrics.bleu import BLEU
@@ -43,8 +43,8 @@ def bleu_metric(language: str) -> BLEU:
 
 
 def plain_words(text: str, language: str = "") -> str:
-    """Without case and punctuation, and with one space between words."""
-    return " ".join(word.strip() for word in split_words(re.sub(r"[^\w\s]", " ", text.lower()), language))
+    """Without case and punctuation, and with one space between words. To `re`, Hindi's vowels would be punctuation."""
+    return " ".join(word.strip() for word in split_words(regex.sub(r"[^\w\p{N}\s]", " ", text.lower()), language))
 
 
 def word_error_rate(reference: str, hypothesis: str, language: str = "") -> float:
@@ -78,6 +78,11 @@ def _pieces(words: Sequence[str], lines: Sequence[Sequence[str]]) -> list[tuple[
     return [*places, (len(words), len(lines))]
 
 
+def _inert(text: str) -> str:
+    """To mweralign, ### parts one reference from another, and </s> ends a line, which crashes it."""
+    return text.replace("###", "#_#").replace("</", "<_/")
+
+
 def _line_spans(words: Sequence[str], reference_lines: Sequence[str], language: str) -> list[slice]:
     """Which of the words belong to each line."""
     words = [word.strip() for word in words]
@@ -86,10 +91,9 @@ def _line_spans(words: Sequence[str], reference_lines: Sequence[str], language: 
     for (first_word, first_line), (end_word, end_line) in pairwise(_pieces(words, lines)):
         filled = [number for number in range(first_line, end_line) if lines[number]]
         if filled and end_word > first_word:
-            # To mweralign, ### parts one reference from another.
-            reference = "\n".join(" ".join(lines[number]) for number in filled).replace("###", "#_#")
+            reference = "\n".join(" ".join(lines[number]) for number in filled)
             with _standard_error_silenced():
-                cut = mweralign.align_texts(reference, " ".join(words[first_word:end_word]).replace("###", "#_#"))
+                cut = mweralign.align_texts(_inert(reference), _inert(" ".join(words[first_word:end_word])))
             for number, line in zip(filled, cut.split("\n"), strict=False):
                 counts[number] = len(line.split())
     return [slice(*ends) for ends in pairwise(accumulate(counts, initial=0))]

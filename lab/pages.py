@@ -5,7 +5,6 @@ Run `python -m lab.pages`. It needs the `dev` extra, and Chromium on the PATH.
 
 import asyncio
 import json
-import os
 import random
 import secrets
 import shutil
@@ -23,7 +22,7 @@ import typer
 from PIL import Image
 from playwright.async_api import Browser, Page, async_playwright
 
-from lab.processes import LOOPBACK, free_port, serving
+from lab.processes import LOOPBACK, clean_environment, free_port, serving
 from protocol.codes import new_code
 from protocol.events import Segment, Slide, Status
 from protocol.log import Filed, LectureLog
@@ -170,10 +169,9 @@ async def measure(visits: int, updates: int, *, original: bool = False) -> Figur
     with TemporaryDirectory(prefix="simulect-") as folder:
         data, url = Path(folder), f"http://{LOOPBACK}:{port}"
         command = [sys.executable, "-m", "simulect", "display", "--port", str(port), "--data", folder]
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("SIMULECT_")}
         async with (
             LectureLog.open(Settings.model_construct(data=data).log_path) as log,
-            serving(command, url, environment),
+            serving(command, url, clean_environment()),
             async_playwright() as playwright,
             await playwright.chromium.launch(
                 executable_path=shutil.which("chromium"), args=["--no-proxy-server"]

@@ -79,7 +79,7 @@ def load_sample(argument: str, source: str | None = None, target: str | None = N
 
 
 def read_lines(path: Path) -> list[str]:
-    """Only a line feed ends a line, as for the tools that made the corpora."""
+    """Unicode's other separators stay inside a line, as for the tools that made the corpora."""
     return read_text(path).removesuffix("\n").split("\n")
 
 

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from lab.corpus.aligning import Aligned, Spoken
 from lab.corpus.edges import Heard
 from lab.corpus.pairing import Pair, pair_sentences
-from lab.corpus.readers import audio_seconds
+from lab.corpus.readers import audio_digest, audio_seconds
 from lab.corpus.store import Store
 from lab.corpus.talks import Talk
 from lab.report import progress_bars, write_lines, writing
@@ -26,11 +26,14 @@ if TYPE_CHECKING:
     from lab.corpus.hearing import Ear
     from lab.corpus.meaning import Embedder
 
+_HEARD = "heard.json"
+
 logger = logging.getLogger(__name__)
 
 
 class _Hearing(BaseModel):
     made_from: str
+    recording: str  # Its digest.
     words: list[Heard]
 
 
@@ -64,15 +67,14 @@ class Builder:
             if (other := seen.setdefault(talk.name.casefold(), talk)) is not talk:
                 raise SimulectError(f"{other.audio} and {talk.audio} have the same name. Rename one, or leave it out.")
         languages = sorted({(talk.source, target) for talk in talks for target in talk.translations})
-        store.claim(languages)
+        store.claim(languages, [talk.audio for talk in talks])
         for number, talk in enumerate(talks, 1):
             logger.info("%s (%d of %d)", talk.name, number, len(talks))
             self._align(talk, store)
         return languages
 
     def _align(self, talk: Talk, store: Store) -> None:
-        with talk.audio.open("rb") as file:
-            heard_from = _hash(hashlib.file_digest(file, "sha256").hexdigest(), talk.source, self._recogniser_name)
+        heard_from = _hash(audio_digest(talk.audio), talk.source, self._recogniser_name)
         spoken = cache(lambda: Spoken(talk.transcript, store.audio(talk.name), self._hear(talk, store, heard_from)))
         vectors = cache(lambda: self._embed(talk.transcript))
         # Hearing new audio forgets the talk's results, so those that need no hearing come last.
@@ -95,21 +97,32 @@ class Builder:
 
     def _hear(self, talk: Talk, store: Store, made_from: str) -> list[Heard]:
         audio = store.audio(talk.name)
-        kept = audio.with_name("heard.json")
+        kept = audio.with_name(_HEARD)
+        recording, before = audio_digest(talk.audio), None
         with suppress(OSError, ValueError):
-            if audio.exists() and (hearing := _Hearing.model_validate_json(kept.read_bytes())).made_from == made_from:
-                return hearing.words
+            before = _Hearing.model_validate_json(kept.read_bytes()) if audio.exists() else None
+        if before and before.made_from == made_from:
+            return before.words
         self._ear.require(talk.source)
-        store.forget(talk.name)
-        with writing(audio) as new, wave.open(str(new), "wb") as file:
-            file.setparams((1, SAMPLE_BYTES, SAMPLE_RATE, 0, "NONE", ""))
-            for pcm in Recording(talk.audio):
-                file.writeframesraw(pcm)
+        if not before or before.recording != recording:
+            _take_audio(talk, store)
         with progress_bars() as progress:
             bar = progress.add_task("Listening", total=audio_seconds(audio))
             words = list(self._ear.hear(audio, talk.source, lambda seconds: progress.update(bar, completed=seconds)))
-        write_lines(kept, [_Hearing(made_from=made_from, words=words).model_dump_json()])
+        write_lines(kept, [_Hearing(made_from=made_from, recording=recording, words=words).model_dump_json()])
         return words
+
+
+def _take_audio(talk: Talk, store: Store) -> None:
+    """What the corpus had under this name goes only once the new recording has been read to its end."""
+    with writing(audio := store.audio(talk.name)) as new:
+        with wave.open(str(new), "wb") as file:
+            file.setparams((1, SAMPLE_BYTES, SAMPLE_RATE, 0, "NONE", ""))
+            for pcm in Recording(talk.audio):
+                file.writeframesraw(pcm)
+        audio.with_name(_HEARD).unlink(missing_ok=True)
+        if languages := store.forget(talk.name):
+            logger.warning("%s replaces the recording that had its name in %s.", talk.audio, ", ".join(languages))
 
 
 def _hash(*parts: object) -> str:

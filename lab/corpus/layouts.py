@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -60,7 +61,7 @@ class Split:
 
 def find_splits(folder: Path) -> list[Split]:
     """The folder is a corpus's own, or any below it down to one split's."""
-    folder = folder.absolute()
+    folder = Path(os.path.abspath(folder))  # The folders' names count, so links must stay.
     return [*_must_c(folder), *_covost(folder), *_librispeech(folder)]
 
 

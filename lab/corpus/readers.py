@@ -1,5 +1,6 @@
 """A corpus's segments, checked. Evaluation, statistics and training all read through here."""
 
+import hashlib
 import math
 import wave
 from collections.abc import Iterator, Sequence
@@ -120,6 +121,17 @@ def _faults(row: Listed, offset: float, duration: float, length: float, longest_
 def audio_seconds(path: Path) -> float:
     recording = Recording(path)
     return recording.seconds or WORKER_FORMAT.seconds(sum(map(len, recording)))
+
+
+def audio_digest(path: Path) -> str:
+    """Of its content, since a WAV file that was filtered keeps its size."""
+    return _digest(path, path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=1)
+def _digest(path: Path, _version: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def read_audio(path: Path, offset: float, duration: float) -> bytes:

@@ -10,7 +10,8 @@ from protocol.files import read_text
 from protocol.languages import word_gap
 from protocol.sentences import sentences
 
-_NOTES = re.compile(r"\[[^\]]*\]|^\([^)]*\)$|[♪♫]")  # Subtitles for the deaf name sounds.
+# Subtitles for the deaf name sounds. x[i] and [0, 1] were spoken.
+_NOTES = re.compile(r"(?<![A-Za-z])\[(?=[^\[\]]*[^\W\d]{2})[^\[\]]*\]|^\([^)]*\)$|[♪♫]")
 _ENDS = re.compile(r"[.?!…。？！؟।](?!\d)")
 _GLUED = regex.compile(r"""([\p{L}\d)][.?!]["”“]?)(?=„?\p{Lu})""")
 _MOST_CHARACTERS_A_SENTENCE = 400  # On average. A text with fewer full stops has no punctuation to go by.

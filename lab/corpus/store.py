@@ -18,14 +18,20 @@ from protocol.sheets import write_csv
 
 _TRAIN, _DEV, _TEST = "train", "dev", "tst-COMMON"
 _HELD_OUT_SHARE = 0.05
+_MARK = ".simulect-corpus"
 
 
 class Store:
     def __init__(self, folder: Path) -> None:
         self._folder, self._talks = folder, folder / "talks"
 
-    def claim(self, languages: Sequence[tuple[str, str]]) -> None:
-        """A corpus from elsewhere must not be written over. Lectures are not for everyone on the machine."""
+    def claim(self, languages: Sequence[tuple[str, str]], recordings: Sequence[Path]) -> None:
+        """Nothing from elsewhere may be written over. Lectures are not for everyone on the machine."""
+        if any(self._talks.glob("*")) and not (self._talks / _MARK).exists():
+            raise SimulectError(f"{self._talks} was not made by this command. Choose another --out.")
+        for folder in self._talks, *(self._folder / "-".join(pair) / "data" for pair in self._published()):
+            if inside := [one for one in recordings if one.resolve().is_relative_to(folder.resolve())]:
+                raise SimulectError(f"{inside[0]} lies in {folder}, which a build rewrites. Move it and its texts out.")
         for source, target in languages:
             if (pair := self._folder / f"{source}-{target}").exists() and not (pair / "dropped.csv").exists():
                 raise SimulectError(f"{pair} was not made by this command. Choose another --out.")
@@ -33,6 +39,11 @@ class Store:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise SimulectError(f"Cannot make the folder {self._folder}: {error.strerror}. Check --out.") from None
+        write_lines(self._talks / _MARK, [])
+
+    def _published(self) -> list[tuple[str, str]]:
+        names = (file.parent.name.split("-") for file in self._folder.glob("*-*/dropped.csv"))
+        return [(name[0], name[1]) for name in names if len(name) == 2]
 
     def audio(self, talk: str) -> Path:
         return self._talks / talk / "audio.wav"
@@ -48,19 +59,26 @@ class Store:
     def save(self, talk: str, source: str, target: str, aligned: Aligned) -> None:
         write_lines(self._talks / talk / f"{source}-{target}.json", [aligned.model_dump_json()])
 
-    def forget(self, talk: str) -> None:
-        """Before its audio is replaced, since the times in all its languages belong to the old."""
-        for file in (self._talks / talk).glob("*.json"):
+    def forget(self, talk: str) -> list[str]:
+        """Before its audio is replaced, since the times in all its languages belong to the old. Returns those."""
+        files = sorted((self._talks / talk).glob("*-*.json"))
+        for file in files:
             file.unlink()
+        return [file.stem for file in files]
 
     def publish(self, languages: Sequence[tuple[str, str]], dev: int | None, test: int | None) -> dict[str, list[Row]]:
-        """Returns what became of each talk, and how many sentences were dropped for each reason."""
+        """Returns what became of each talk in these languages, and how many sentences were dropped for each reason.
+
+        The corpus's other languages are written again too, or a talk that was moved or removed would stay in them.
+        """
         talks, dropped = list[Row](), list[Row]()
         names = sorted(folder.name for folder in self._talks.iterdir() if folder.is_dir())
-        for source, target in languages:
+        for source, target in dict.fromkeys([*languages, *sorted(self._published())]):
             found = {name: one for name in names if (one := self.load(name, source, target))}
             splits = self._splits({name: one for name, one in found.items() if one.cuts}, dev, test)
             self._write(source, target, found, splits)
+            if (source, target) not in languages:
+                continue
             pair: Row = {"source": source, "target": target}
             talks += [pair | _outcome(name, one, splits.get(name, "dropped")) for name, one in found.items()]
             reasons = Counter(drop.reason for one in found.values() for drop in one.drops)

@@ -21,6 +21,7 @@ from protocol.settings import Settings
 
 _MOST_HOURS, _MOST_SENTENCES = 6, 10_000  # Pairing takes memory for each source sentence with each translated one.
 _TEXTS = (*SUBTITLES, ".txt")  # Of several in one language, the last counts.
+_COPIES = {"old", "new", "raw", "bak", "tmp", "alt", "src", "ref", "hyp", "asr"}  # Most are codes of languages too.
 
 logger = logging.getLogger(__name__)
 
@@ -58,7 +59,11 @@ def _texts_beside(audio: Path) -> Iterator[tuple[str, Path]]:
     files = [file for file in audio.parent.iterdir() if file.suffix.lower() in _TEXTS]
     for file in sorted(files, key=lambda file: _TEXTS.index(file.suffix.lower())):
         name, _, tag = file.stem.rpartition(".")
-        if name == audio.stem and langcodes.tag_is_valid(language := parse_language(tag)):
+        if (
+            name == audio.stem
+            and langcodes.tag_is_valid(language := parse_language(tag))
+            and tag.lower() not in _COPIES
+        ):
             yield language, file
 
 

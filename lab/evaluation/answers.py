@@ -25,21 +25,25 @@ class Judgement(NamedTuple):
 
 
 def read_table(file: Path, *columns: str) -> Iterator[tuple[str, dict[str, str]]]:
-    """The rows under the header that has these columns, each with its place. A heading counts by its first word."""
+    """The rows under a header with these columns, on each tab that has one. A heading counts by its first word."""
     try:
         sheets = read_sheets(file.read_bytes(), str(file))
     except OSError as error:
         raise SimulectError(f"Cannot read {file}: {error.strerror}. Check the path.") from None
-    for rows in sheets:
+    headed = False
+    for tab, rows in enumerate(sheets, 1):
+        name = f"{file}, tab {tab}" if len(sheets) > 1 else str(file)
         for first, cells in enumerate(rows, 1):
             if set(header := [re.split(r"\W", cell.lower())[0] for cell in cells]) >= set(columns):
-                if twice := [name for name in columns if header.count(name) > 1]:
-                    raise SimulectError(f"{file} has two columns named {twice[0]}. Rename one.")
+                if twice := [one for one in columns if header.count(one) > 1]:
+                    raise SimulectError(f"{name} has two columns named {twice[0]}. Rename one.")
                 for number, row in enumerate(rows[first:], first + 1):
                     if row and row != cells:
-                        yield f"{file}, row {number}", dict.fromkeys(header, "") | dict(zip(header, row, strict=False))
-                return
-    raise SimulectError(f"{file} has no row with the headings {', '.join(columns)}. Add it.")
+                        yield f"{name}, row {number}", dict.fromkeys(header, "") | dict(zip(header, row, strict=False))
+                headed = True
+                break
+    if not headed:
+        raise SimulectError(f"{file} has no row with the headings {', '.join(columns)}. Add it.")
 
 
 def read_answers(folder: Path, files: Sequence[Path] = ()) -> tuple[Key, list[Judgement]]:

@@ -52,6 +52,8 @@ class Direction:
     def export(self, folder: Path) -> None:
         """Lines for `eval compare` and `eval sheets`, and OmniSTEval's three inputs."""
         folder /= f"{self.source}-{self.language}"
+        for optional in "source.txt", "segments.yaml":  # An earlier run's would have other lines.
+            (folder / optional).unlink(missing_ok=True)
         write_lines(folder / "hypothesis.txt", [line for _, passage in self.passages for line in passage.lines])
         write_lines(folder / "reference.txt", [line for _, one in self.passages for line in one.references[0]])
         if all(len(item.references.get(self.source, ())) == len(one.lines) for item, one in self.passages):

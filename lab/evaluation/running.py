@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clients.sources import Source, from_pcm
-from lab.corpus.readers import read_audio
+from lab.corpus.readers import audio_digest, read_audio
 from lab.evaluation.testsets import Item
 from lab.evaluation.texts import TimedSegment, read_events
 from lab.live import LiveService, live_service, model_options
@@ -73,7 +73,7 @@ class Run:
         """Results of other models must not pass for these models'."""
         file, models = self.folder / "models.json", model_options(self.settings)
         wanted = json.dumps(models)
-        if file.exists() and file.read_text("utf-8").strip() != wanted:
+        if any(self.folder.glob("events/*.jsonl")) and file.exists() and file.read_text("utf-8").strip() != wanted:
             raise SimulectError(f"{self.folder} has the results of other models. Choose another --out.")
         write_lines(file, [wanted])
 
@@ -89,7 +89,7 @@ class Run:
     @staticmethod
     def _header(item: Item) -> str:
         """What the events depend on, besides the models."""
-        audio = {"bytes": item.audio.stat().st_size, "offset": item.offset, "duration": item.duration}
+        audio = {"sha256": audio_digest(item.audio), "offset": item.offset, "duration": item.duration}
         return json.dumps({"type": "recording", **audio, "source": item.source, "languages": sorted(item.references)})
 
 

@@ -1,5 +1,6 @@
 """`simulect eval score` and `compare`: from files to figures."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +20,8 @@ _FEWEST_LINES = 10
 _SEED = 12345
 _NAMES = {"bleu": "BLEU", "chrf": "chrF", "nist": "NIST", "wer": "WER", "lag": "Lag", "erasure": "Erasure"}
 
+logger = logging.getLogger(__name__)
+
 
 class Scorer:
     def __init__(self, references: Sequence[Path], language: str | None, *, resegment: bool = False) -> None:
@@ -27,6 +30,8 @@ class Scorer:
 
     def score(self, hypothesis: Path, times: Path | None) -> Row:
         passage = self._passage(hypothesis, times)
+        if passage.screen and passage.lags is None:
+            logger.info("For lag, give the reference's times with --times.")
         size: Row = {"lines": len(passage.lines), "resegmented": passage.resegmented}
         return score_passages([passage], self._language) | size | signatures(self._language, len(self._references))
 

@@ -108,4 +108,7 @@ def _from_files(path: Path, choice: Choice) -> Iterator[Item]:
                 raise SimulectError(
                     f"{files[language]} has {len(lines)} lines for {len(times)} times. Give each line its times."
                 )
-        yield Item(audio.stem, audio.stem, audio, 0, audio_seconds(audio), source, references, times)
+        seconds = audio_seconds(audio)
+        if late := [start for start, _ in times or () if start >= seconds]:
+            raise SimulectError(f"{file} has a line at {late[0]:g}, and the audio has {seconds:.1f} s. Give seconds.")
+        yield Item(audio.stem, audio.stem, audio, 0, seconds, source, references, times)

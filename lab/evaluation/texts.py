@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import langcodes
-import pysubs2
 from pydantic import ValidationError
 
 from lab.samples import read_lines
@@ -20,6 +19,12 @@ from protocol.languages import parse_language, word_gap
 from protocol.messages import first_fault
 
 SUBTITLES = (".srt", ".vtt")
+# With the cue's number before it. The group is the start.
+_TIMING = re.compile(r"^(?:[ \t]*\d+[ \t]*\n)?[ \t]*((?:\d{1,4}:){1,2}\d\d?(?:[.,]\d+)?)[ \t]*-->.*", re.MULTILINE)
+_MARKUP = re.compile(
+    r"</?(?:[bcisu]|ruby|rt)(?:\.[\w.-]+)?>|</?(?:font|lang|v)(?:[ .][^<>]*)?>|<\d+:[\d:.]+>|\{\\[^{}]*\}",
+    re.IGNORECASE,
+)
 
 
 class TimedSegment(Segment):
@@ -38,22 +43,20 @@ class Hypothesis:
 
 
 def read_cues(path: Path) -> list[str]:
-    """The subtitles' texts, without markup."""
-    text = read_text(path)
-    # pysubs2 would add WebVTT's comments and cue names to the cue before them.
-    timed = "\n\n".join(re.findall(r"^.*-->.*(?:\n(?!.*-->).*\S.*)*", text, re.MULTILINE))
-    try:
-        cues = sorted(
-            pysubs2.SSAFile.from_string(
-                timed if path.suffix.lower() == ".vtt" else text, format_=path.suffix.lower()[1:]
-            ),
-            key=lambda cue: cue.start,
-        )
-    except (pysubs2.exceptions.Pysubs2Error, ValueError):
-        cues = []
-    if not cues and text.strip() not in ("", "WEBVTT"):
+    """The subtitles' texts in order, without markup. pysubs2 would lose `a < b`, `{x}` and a number that ends a cue."""
+    before, *parts = _TIMING.split(read_text(path))
+    if not parts and before.strip() not in ("", "WEBVTT"):
         raise SimulectError(f"{path} has no subtitles. Save it as SRT or WebVTT, or name it .txt if it is plain text.")
-    return [" ".join(html.unescape(cue.plaintext).split()) for cue in cues]
+    texts = [text for _, text in sorted(zip(parts[::2], parts[1::2], strict=True), key=lambda cue: _seconds(cue[0]))]
+    if path.suffix.lower() == ".vtt":  # After an empty line come comments, and the next cue's name.
+        texts = [re.split(r"\n\n|(?<=\S)[ \t]*\n[ \t]+\n", text)[0] for text in texts]
+    return [" ".join(html.unescape(_MARKUP.sub("", text)).split()) for text in texts]
+
+
+def _seconds(time: str) -> float:
+    return sum(
+        float(part) * unit for part, unit in zip(time.replace(",", ".").split(":")[::-1], (1, 60, 3600), strict=False)
+    )
 
 
 def read_sentences(path: Path) -> list[str]:

@@ -2,6 +2,7 @@ import random
 import shutil
 import wave
 from statistics import median
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -9,11 +10,12 @@ from hypothesis import strategies as st
 
 from lab.corpus.aligning import Aligned, Cut
 from lab.corpus.building import Builder
+from lab.corpus.edges import Heard
 from lab.corpus.matching import Match, match_words
 from lab.corpus.readers import read_corpus, require_splits
 from lab.corpus.splitting import read_spoken_text
 from lab.corpus.store import Store
-from lab.corpus.talks import archived_talk, find_talks
+from lab.corpus.talks import Talk, archived_talk, find_talks
 from lab.samples import filled_lines, read_times
 from protocol.errors import SimulectError
 from protocol.events import Segment
@@ -153,7 +155,63 @@ def test_a_talk_keeps_its_split_as_the_corpus_grows_and_machine_translations_onl
 def test_a_corpus_from_elsewhere_is_not_written_over(tmp_path):
     (tmp_path / "en-de").mkdir()
     with pytest.raises(SimulectError, match="was not made by this command"):
-        Store(tmp_path).claim([("en", "de")])
+        Store(tmp_path).claim([("en", "de")], [])
+    (tmp_path / "talks/algebra").mkdir(parents=True)
+    with pytest.raises(SimulectError, match="talks was not made by this command"):
+        Store(tmp_path).claim([("en", "fr")], [])
+
+
+def test_moving_or_removing_a_talk_reaches_all_languages_and_inputs_are_not_rewritten(tmp_path):
+    store, languages = Store(tmp_path), [("en", "de"), ("en", "fr")]
+    store.claim(languages, [])
+    for name in "ab":
+        for pair in languages:
+            store.save(name, *pair, Aligned(cuts=[Cut(0, 1, "a", "b")]))
+        store.audio(name).touch()
+    store.publish(languages, 0, 0)
+    shutil.rmtree(tmp_path / "talks/a")
+    (tmp_path / "talks/b/split.txt").write_text("tst-COMMON")
+    assert len(store.publish(languages[:1], 0, 0)["talks"]) == 1
+    (audio,) = tmp_path.glob("en-fr/**/*.wav")
+    assert audio == tmp_path / "en-fr/data/tst-COMMON/wav/b.wav"
+    with pytest.raises(SimulectError, match="which a build rewrites"):
+        store.claim(languages[:1], [audio])
+
+
+def test_a_talk_loses_its_other_languages_only_to_another_recording(tmp_path, monkeypatch, caplog):
+    ear = SimpleNamespace(require=len, hear=lambda *_: [Heard("Hello", 0.2, 0.8)])
+    monkeypatch.setattr(Builder, "_ear", ear)
+    store, audio = Store(tmp_path / "corpus"), tmp_path / "en-a.wav"
+
+    def add(recogniser, seconds, target):
+        with wave.open(str(audio), "wb") as file:
+            file.setparams((1, 2, 16000, 0, "NONE", ""))
+            file.writeframes(clip(SAMPLE, 0, seconds))
+        Builder(recogniser, "", "auto").add([Talk("a", audio, "en", ["Hello"], {target: ["Ho"]}, True)], store)
+        return [language for language in ("de", "fr") if store.load("a", "en", language)]
+
+    assert [add("one", 1, "de"), add("other", 1, "fr"), add("other", 2, "fr")] == [["de"], ["de", "fr"], ["fr"]]
+    assert "had its name in en-de, en-fr" in caplog.text
+
+
+def test_a_copy_of_a_text_is_no_translation(tmp_path):
+    shutil.copy(SAMPLE, audio := tmp_path / f"a{SAMPLE.suffix}")
+    for tag in "en", "German", "old", "bak":
+        (tmp_path / f"a.{tag}.txt").write_text("Hello.")
+    assert [list(talk.translations) for talk in find_talks(audio, "en", [])] == [["de"]]
+
+
+@pytest.mark.parametrize("suffix", ["srt", "vtt"])
+def test_subtitles_keep_their_mathematics(tmp_path, suffix):
+    cues = [
+        "{\\an8}If a < b and c > d, take {x, y}\nfrom [0, 1] [Cough]",
+        "as x[i] in <00:02.500><c>year</c>\n1990",
+        "or\n42",
+    ]
+    text = "\n\n".join(f"{n + 1}\n00:00:0{n}.000 --> 00:00:0{n}.900\n{cue}" for n, cue in enumerate(cues))
+    (path := tmp_path / f"a.{suffix}").write_text(text)
+    expected = "If a < b and c > d, take {x, y} from [0, 1] as x[i] in year 1990 or 42"
+    assert " ".join(read_spoken_text(path, "en")) == expected
 
 
 @pytest.mark.parametrize(

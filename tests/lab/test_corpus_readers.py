@@ -34,7 +34,7 @@ def read(folder, **options):
     return read_corpus(choose_split(folder, TEST_SPLITS), **options)
 
 
-@pytest.mark.parametrize("below", ["", "en-de", "en-de/data", "en-de/data/tst-COMMON"])
+@pytest.mark.parametrize("below", ["", "en-de", "en-de/data", "en-de/data/tst-COMMON", "en-de/data/.."])
 def test_must_c_is_found_from_any_of_its_folders(tmp_path, below):
     must_c(tmp_path, [("ted_1.wav", 0, 1), ("ted_1.wav", 1.5, 2)], "One.\nTwo\u2028too.\n\n", "Eins.\r\nZwei.")
     second = read(tmp_path / below).utterances[1]

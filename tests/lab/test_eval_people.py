@@ -6,7 +6,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from openpyxl import load_workbook
+from openpyxl import Workbook, load_workbook
 from typer.testing import CliRunner
 
 from lab.evaluation.answers import Judgement
@@ -165,3 +165,15 @@ def test_the_human_scale_comes_from_counts_or_from_sheets(tmp_path):
     people.write_text(people.read_text().replace("Total", "Di").replace("900", "1.050"))
     with pytest.raises(SimulectError, match=r"row 6: the score '1.050' is not clearly a number"):
         command("human-scale", people)
+
+
+def test_sheets_gathered_on_a_workbooks_tabs_all_count(tmp_path):
+    book = Workbook()
+    for rating, sheet in enumerate(make_sheets(tmp_path, {"canary": "good"}), 1):
+        fill(sheet, lambda row, rating=rating: rating)
+        tab = book.create_sheet()
+        for row in rows_of(sheet):
+            tab.append(row)
+    book.save(tmp_path / "all.xlsx")
+    (row,) = command("judgements", tmp_path / "study", tmp_path / "all.xlsx", "--json")["results"]
+    assert (row["answers"], row["mean"]) == (60, 2)

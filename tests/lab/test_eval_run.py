@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -8,9 +9,12 @@ import pytest
 
 from lab.evaluation.page import write_page
 from lab.evaluation.results import Direction
+from lab.evaluation.running import Run
 from lab.evaluation.scores import Passage
 from lab.evaluation.testsets import Choice, load_test_set
+from lab.report import write_lines
 from protocol.errors import SimulectError
+from protocol.settings import Settings
 from simulect.demo import SAMPLE
 from tests.support.commands import refusal
 from tests.support.listening import clip
@@ -99,3 +103,20 @@ def test_by_line_plays_each_line_alone(folder):
 def test_a_test_set_without_references_is_refused(folder):
     with pytest.raises(SimulectError, match="no recording with a reference"):
         load_test_set([folder], Choice(targets=["fr"]))
+
+
+def test_times_in_milliseconds_are_refused(folder):
+    (folder / "en-bridges.times.tsv").write_text("0\t4000\n4000\t8400\n")
+    with pytest.raises(SimulectError, match=r"has a line at 4000, and the audio has 8\.4 s"):
+        load_test_set([folder], Choice())
+
+
+def test_a_mistyped_model_claims_no_folder_and_changed_audio_is_played_again(folder, tmp_path):
+    (item,) = load_test_set([folder], Choice())
+    for model in "openai/wisper-tiny", TINY_MODEL:
+        (one := Run(Settings(speech=model), False, tmp_path / "out"))._claim()
+    write_lines(one._log(item), [one._header(item)])
+    assert one._has(item)
+    item.audio.write_bytes(item.audio.read_bytes()[:-1000] + b"\1" * 1000)
+    os.utime(item.audio, (1, 1))
+    assert not one._has(item)

@@ -164,3 +164,12 @@ def test_compare_seldom_tells_apart_systems_that_differ_by_chance(file):
         systems = [file(f"{n}.txt", spoil(LINES * 3, 0.3, 2 * seed + n)) for n in (0, 1)]
         alarms += scorer.compare(*systems, 200)[1]["significant"]
     assert alarms <= 5
+
+
+def test_vowel_signs_belong_to_their_words():
+    assert measures.word_error_rate("यह मेरी किताब है।", "यह मेरा किताब है", "hi") == 25
+
+
+def test_the_aligners_own_marks_are_words_like_any_other():
+    lines = ["it ends with </s> here", "### a", "</S> </s> </s> b"]
+    assert measures.resegment(" ".join(lines), lines) == lines
