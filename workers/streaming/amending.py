@@ -10,7 +10,7 @@ from workers.streaming.work import Work
 
 _CLEARLY_WRONG = -4.0  # Further words would not change such a verdict.
 _WORST_FIT = -5.0  # Below this, the term has swallowed a word or left half of one.
-_EAGER_BONUS = 5.0  # A weaker guess waits for the next word: the last may be only half heard.
+_EAGER_BONUS = 6.0  # A weaker guess waits for two more words: the last may be half heard, or invented.
 _MOST_RIVALS = 3
 
 
@@ -29,7 +29,7 @@ def amend(bias: Bias, trials: Trials) -> Work[None]:
     tried: list[range] = []
     for guess in bias.guesses(words, revisable - skipped, scores):
         start, end = bounds[guess.start], bounds[guess.end]
-        if guess.end == len(words) and not trials.whole and guess.bonus < _EAGER_BONUS:
+        if guess.end + 1 >= len(words) and not trials.whole and guess.bonus < _EAGER_BONUS:
             continue
         for_good, for_now = (start, *words[guess.start : guess.end], guess.text), circumstances(text, start, end)
         if {for_good, (for_now, guess.text)} & trials.refused or any(one.is_term for one in text.tokens[start:end]):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from protocol.languages import word_gap
 from protocol.terms import Term
 from workers.mt.glossary import Glossary
-from workers.streaming.mishearing import MOST_WORDS, Mishearings
+from workers.streaming.mishearing import MOST_WORDS, Mishearings, is_known
 from workers.streaming.neighbours import REACH, Neighbours
 from workers.streaming.sounds import letters
 from workers.terms.matching import Matcher
@@ -44,6 +44,7 @@ class Bias:
         mishearings = Mishearings(terms, language)
         self._mishearings, self._phrases = lru_cache(maxsize=1024)(mishearings.find), mishearings.phrases
         self._neighbours = lru_cache(maxsize=256)(Neighbours(terms, language).find)
+        self._language = language
         self._gap, self._count, self.said = word_gap(language), len(terms), set(said)
         # Among many terms, each is less likely.
         self._list_bonus = min(_SHORT_LIST_BONUS, 1.5 * math.log(_USUAL_LIST / max(len(terms), 1)))
@@ -54,7 +55,8 @@ class Bias:
     def note(self, text: str) -> None:
         """Take a finished sentence. A term that has been said is likely to be said again."""
         self.said.update(match.spelling for match in self._matcher.find(text))
-        self.said.update(self._phrases.intersection(re.findall(r"\w+", text)))
+        words = self._phrases.intersection(re.findall(r"\w+", text))
+        self.said.update(word for word in words if not is_known(word, self._language))
 
     def guesses(self, words: Sequence[str], first: int = 0, scores: Sequence[float] | None = None) -> list[Guess]:
         """The likeliest first. They may overlap, and leave the words before `first` as they are.

@@ -19,7 +19,8 @@ from workers.terms.lexicon import FUNCTION_WORD, ORDINARY, zipf
 MOST_WORDS = 5
 _SHORTEST_PART = 4
 _WORD_LIKENESS, _NAME_LIKENESS = 0.6, 0.45
-_SHARED_WORD_BONUS, _FULL_NAME_BONUS, _UNLIKENESS_COST = 3, 5, 7
+_SHARED_WORD_BONUS, _UNLIKENESS_COST = 3, 7
+_FULL_NAME_SHARE = 0.55  # Two words with capitals are seldom alike by chance, so their unlikeness counts less.
 _WORD = re.compile(r"\w+")
 _EDGES = re.compile(r"(\W*)(.*?)((?:['’]s)?\W*)", re.DOTALL)
 _BREAK = re.compile(r"\w\w[.?!:;]\W* ")
@@ -84,11 +85,9 @@ class Mishearings:
         least = _NAME_LIKENESS if is_full_name else _WORD_LIKENESS
         if len(own) == len(other) and not all(are_alike(a, b, least) for a, b in zip(own, other, strict=True)):
             return None
-        unlikeness = _unlikeness(" ".join(own), " ".join(other))
+        unlikeness = _unlikeness(" ".join(own), " ".join(other)) * (_FULL_NAME_SHARE if is_full_name else 1)
         bonus = self._strangeness(" ".join(own), " ".join(_differing(heard, term)[1])) - _UNLIKENESS_COST * unlikeness
-        return unlikeness, bonus + _SHARED_WORD_BONUS * (
-            len(other) < len(form.split())
-        ) + _FULL_NAME_BONUS * is_full_name
+        return unlikeness, bonus + _SHARED_WORD_BONUS * (len(other) < len(form.split()))
 
     def _strangeness(self, heard: str, term: str) -> float:
         """It is highest for an acronym in place of something that is no word, and lowest among ordinary words."""
