@@ -15,7 +15,7 @@ from workers.mt.families import FAMILIES
 
 logger = logging.getLogger(__name__)
 
-_LAYOUT = 2  # Raise it when a converted folder's content changes.
+_LAYOUT = 3  # Raise it when a converted folder's content changes.
 _WEIGHTS = "model*.safetensors|pytorch_model*.bin"
 _OTHER_FILES = ["*token*.json", "*vocab.json", "*.index.json", "*.spm", "*.model", "README.md"]
 

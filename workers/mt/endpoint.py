@@ -1,6 +1,8 @@
 """An OpenAI-compatible endpoint that the operator names: its address, and its chat completions."""
 
+import json
 import random
+import re
 import ssl
 import time
 from typing import Annotated, Any
@@ -17,6 +19,12 @@ from protocol.messages import first_fault
 _EXAMPLE = "http://HOST:8080/v1#model=NAME&languages=de+en+zh"
 _FIRST_DELAY_SECONDS = 0.5
 _MOST_ANSWER_BYTES = 1 << 20
+_REASONING_TOKENS = 4000
+_REFUSALS = (400, 413, 422)
+_OPTIONAL = ("max_tokens", "temperature")  # OpenAI's reasoning models refuse both.
+_UNSUPPORTED = re.compile("(?i)unsupported|not support")
+_MOST_REASON_CHARACTERS = 240
+_QUOTE = 12  # So many characters in a row are a quotation.
 _REMEDIES = {401: "Check SIMULECT_MT_KEY", 403: "Check SIMULECT_MT_KEY", 429: "Lower `concurrency` in its URL"}
 
 
@@ -49,6 +57,21 @@ class _Passing(SimulectError):
     """A fault that trying again may mend."""
 
 
+class Refusal(SimulectError):
+    """A fault that may lie in this one text."""
+
+
+def _reason(body: bytes) -> str:
+    """Servers put it under `error.message`, `error`, `message` or `detail`."""
+    try:
+        found = json.loads(body)
+    except (ValueError, RecursionError):
+        return ""
+    for key in ("error", "message", "detail"):
+        found = found.get(key, found) if isinstance(found, dict) else found
+    return found if isinstance(found, str) else ""
+
+
 class Endpoint:
     def __init__(self, url: str, key: SecretStr | None) -> None:
         base, _, fragment = url.partition("#")
@@ -63,7 +86,8 @@ class Endpoint:
         secret = key.get_secret_value().strip() if key else ""
         if not (secret.isascii() and secret.isprintable()):
             raise SimulectError("SIMULECT_MT_KEY has characters that no key has. Copy it again.")
-        self.host, self._has_answered = urlsplit(base).netloc, False
+        self.host, self._key, self._room = urlsplit(base).netloc, secret, 0
+        self._refused: frozenset[str] = frozenset()
         self._url = base.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
         self._client = httpx.Client(
             headers={"Authorization": f"Bearer {secret}"} if secret else {},
@@ -74,29 +98,51 @@ class Endpoint:
         )
 
     def complete(self, messages: list[dict[str, str]], most_tokens: int, attempts: int) -> str:
-        """Empty if the model refuses this text or comes to no end, which trying again would not mend."""
-        request = {"model": self.options.model, "messages": messages, "temperature": 0, "max_tokens": most_tokens}
         for attempt in range(attempts - 1):
             try:
-                return self._ask(request)
+                return self._ask(messages, most_tokens)
             except _Passing:
                 time.sleep(_FIRST_DELAY_SECONDS * 2**attempt * random.uniform(0.5, 1))
-        return self._ask(request)
+        return self._ask(messages, most_tokens)
 
-    def _ask(self, request: dict[str, Any]) -> str:
-        status, body = self._post(request)
-        if status in (400, 413, 422) and self._has_answered:
-            return ""
-        if status != 200:
-            is_passing = status in (408, 429) or status >= 500
-            remedy = _REMEDIES.get(status, "See its log" if is_passing else "Check its URL and the model's name")
-            raise (_Passing if is_passing else SimulectError)(f"The endpoint {self.host} answered {status}. {remedy}.")
+    def _ask(self, messages: list[dict[str, str]], most_tokens: int) -> str:
+        """A model that reasons needs room for that. Once it has, every request gives it."""
+        for room in sorted({self._room, _REASONING_TOKENS}):
+            choice = self._choice(messages, most_tokens + room)
+            if choice.finish_reason != "length":
+                self._room = room
+                return choice.message.content or ""
+        raise Refusal(f"The model at {self.host} came to no end. Turn its reasoning off, or name another.")
+
+    def _choice(self, messages: list[dict[str, str]], most_tokens: int) -> _Choice:
+        while True:
+            refused = self._refused
+            request = {"model": self.options.model, "messages": messages, "temperature": 0, "max_tokens": most_tokens}
+            if "max_tokens" in refused:
+                request["max_completion_tokens"] = most_tokens
+            status, body = self._post({name: value for name, value in request.items() if name not in refused})
+            if status == 200:
+                break
+            reason = _reason(body)
+            named = {name for name in _OPTIONAL if name in reason and _UNSUPPORTED.search(reason)} - refused
+            if status not in _REFUSALS or not named:
+                raise self._fault(status, reason, messages[-1]["content"])
+            self._refused |= named
         try:
-            choice = _Completion.model_validate_json(body).choices[0]
+            return _Completion.model_validate_json(body).choices[0]
         except ValidationError:
             raise SimulectError(f"The endpoint {self.host} sent no chat completion. Check its URL.") from None
-        self._has_answered = True
-        return "" if choice.finish_reason == "length" else choice.message.content or ""
+
+    def _fault(self, status: int, reason: str, sent: str) -> SimulectError:
+        """It goes to the log, so a reason that quotes the lecture is left out, and so is the key."""
+        reason = " ".join(word for word in reason.split() if "**" not in word and not (self._key and self._key in word))
+        reason = "".join(filter(str.isprintable, reason))[:_MOST_REASON_CHARACTERS].rstrip(".")
+        is_quoting = any(reason[at : at + _QUOTE] in sent for at in range(len(reason) - _QUOTE + 1))
+        is_passing = status in (408, 429) or status >= 500
+        remedy = _REMEDIES.get(status, "See its log" if is_passing else "Check its URL and the model's name")
+        kind = _Passing if is_passing else Refusal if status in _REFUSALS else SimulectError
+        said = f" ({reason})" if reason and not is_quoting else ""
+        return kind(f"The endpoint {self.host} answered {status}{said}. {remedy}.")
 
     def _post(self, request: dict[str, Any]) -> tuple[int, bytes]:
         deadline, body = time.monotonic() + self.options.timeout, b""

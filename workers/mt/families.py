@@ -79,7 +79,9 @@ def _tags(tokens: Iterable[str]) -> Tags:
             language = langcodes.get(tag).prefer_macrolanguage()
             code = parse_language(language.language or tag)
             usual = langcodes.get(code).maximize().script
-            ranked.append((language.script not in (None, usual), bool(language.territory), code, token))
+            # Beside `cmn_Hans`, plain `cmn` is text in either script.
+            script = [usual, None].index(language.script) if language.script in (usual, None) else 2
+            ranked.append((script, bool(language.territory), code, token))
     return {code: [token] for *_, code, token in sorted(ranked, reverse=True)}
 
 

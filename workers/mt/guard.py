@@ -11,7 +11,9 @@ from enum import IntEnum
 
 import regex
 
+from workers.mt.amounts import find_amounts
 from workers.mt.endings import plural
+from workers.mt.numbers import Number, marked_numbers, remarked
 from workers.mt.spans import Span
 
 
@@ -30,6 +32,7 @@ class Guard:
     reads_formulas: bool = False
     _means: dict[str, Means] = field(default_factory=dict)
     _numbers: dict[str, int] = field(default_factory=dict)
+    _marks: dict[str, str] = field(default_factory=dict)  # For numbers that the model may copy with the wrong marks.
     _letters: str = "ZX"
 
     def means(self, span: Span) -> Means:
@@ -40,6 +43,13 @@ class Guard:
         """What the model is to read."""
         while self._letters in text.upper():
             self._letters += "Q"
+        right = {number for span in spans for number in marked_numbers(span.wanted)}
+        self._marks = {
+            said: wanted
+            for span in spans
+            if isinstance(span.number, Number) and (said := span.number.amount.digits) not in right
+            if (wanted := said.translate(str.maketrans(".,", ",."))) != said and wanted in span.wanted
+        }
         return replace_spans(text, [(span, self._stand_in(span)) for span in spans if self.means(span)])
 
     def _stand_in(self, span: Span) -> str:
@@ -49,10 +59,15 @@ class Guard:
 
     def restore(self, translation: str) -> str:
         """With the spans for their codes. A code that the model made up is dropped."""
+        translation = remarked(translation, self._marks)
         if not self._numbers:
             return translation
         wanted = {str(number): text for text, number in self._numbers.items()}
-        return regex.sub(rf"(?i){self._letters}-?([0-9]*)", lambda code: wanted.get(code[1], ""), translation)
+        return regex.sub(rf"(?i){self._letters}(?:[- ]?([0-9]+))?", lambda code: wanted.get(code[1], ""), translation)
+
+    def is_split_code(self, word: str, following: str) -> bool:
+        """A model may write "ZX 1"."""
+        return bool(self._numbers) and word.upper().endswith(self._letters) and following.lstrip()[:1].isdigit()
 
     def missing(self, translation: str, spans: Sequence[Span]) -> list[Span]:
         seen: Counter[str] = Counter()
@@ -61,6 +76,10 @@ class Guard:
             seen[span.wanted] += 1
             if span.count_in(translation, self.target) < seen[span.wanted]:
                 lacking.append(span)
+        # A small or round number may have become a word, unless the translation has other digits in its place.
+        held = sum(len(find_amounts(span.wanted, self.target)) for span in spans if span not in lacking)
+        if lacking and sum(bool(amount.digits) for amount in find_amounts(translation, self.target)) <= held:
+            return [span for span in lacking if self.means(span) or not (span.number and span.number.may_be_a_word)]
         return lacking
 
     def insist(self, missing: Sequence[Span]) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from protocol.errors import SimulectError
 from protocol.languages import word_gap
 from protocol.messages import Service
 from workers.mt.cuts import sentence_ends, tidy
-from workers.mt.endpoint import Endpoint
+from workers.mt.endpoint import Endpoint, Refusal
 from workers.mt.guard import Guard, place_of
 from workers.mt.jobs import Job, Limits, Translation
 from workers.mt.spans import find_spans
@@ -30,6 +30,7 @@ _INSTRUCTION = (
 _THOUGHTS = regex.compile(r"(?s)^.*</think>")
 _PASSAGE_CHARACTERS = 1000
 _ATTEMPTS = 3
+_HARMLESS, _GAP = "Good morning.", "[…]"
 
 
 class _Drafts(NamedTuple):
@@ -63,34 +64,44 @@ class RemoteTranslator:
         for end in sentence_ends(text, job.segment.lang):
             if end - start >= _PASSAGE_CHARACTERS or end == len(text):
                 passage, start = text[start:end].strip(), end
-                translations.append(self._passage(passage, context, job, attempts))
+                translations.append(self._or_gap(passage, context, job, attempts))
                 context = [passage]
         return word_gap(job.target).join(translations)
+
+    def _or_gap(self, text: str, context: Sequence[str], job: Job, attempts: int) -> str:
+        """An endpoint that refuses any text has failed. One refused sentence must not stop its language for good."""
+        if not job.segment.final:
+            return self._passage(text, context, job, attempts)
+        for before in [context, []] if context else [context]:  # The fault may lie in what was said before.
+            with suppress(Refusal):
+                return self._passage(text, before, job, attempts)
+        self._ask({"text": _HARMLESS}, job, attempts)
+        logger.warning("%s gave no translation of a sentence, which is shown as %s.", self.description, _GAP)
+        return _GAP
+
+    def _ask(self, given: Mapping[str, object], job: Job, attempts: int) -> str:
+        source, target = (langcodes.get(code).display_name() for code in (job.segment.lang, job.target))
+        messages = [
+            {"role": "system", "content": _INSTRUCTION.format(source=source, target=target)},
+            {"role": "user", "content": json.dumps(given, ensure_ascii=False)},
+        ]
+        answer = self._endpoint.complete(messages, 100 + 2 * len(str(given["text"])), attempts)
+        if not (translation := tidy(_THOUGHTS.sub("", answer))):
+            raise Refusal(f"{self.description} answers with nothing. Name another model.")
+        return translation
 
     def _passage(self, text: str, context: Sequence[str], job: Job, attempts: int) -> str:
         source, gap = job.segment.lang, word_gap(job.target)
         guard = Guard(job.target, _any_character, reads_formulas=True)
         spans = find_spans(text, source, job.target, job.glossary, _any_character)
-        names = {"source": langcodes.get(source).display_name(), "target": langcodes.get(job.target).display_name()}
         given = {
             "before": " ".join(context)[-_PASSAGE_CHARACTERS:],
             "glossary": {text[one.start : one.end]: one.wanted for one in spans if one.kind in ("term", "name")},
         }
         while True:
-            messages = [
-                {"role": "system", "content": _INSTRUCTION.format(**names)},
-                {
-                    "role": "user",
-                    "content": json.dumps(given | {"text": guard.rewrite(text, spans)}, ensure_ascii=False),
-                },
-            ]
-            answer = self._endpoint.complete(messages, 100 + 2 * len(text), attempts)
-            translation = guard.restore(tidy(_THOUGHTS.sub("", answer)))
+            translation = guard.restore(self._ask(given | {"text": guard.rewrite(text, spans)}, job, attempts))
             if not job.segment.final:
                 return translation
-            if not translation:
-                logger.warning("%s gave no translation of a sentence, which stays as it was said.", self.description)
-                return text
             if not guard.insist(missing := guard.missing(translation, spans)):
                 break
         words = _words(translation, gap)

@@ -1,6 +1,5 @@
 """The parts of a sentence whose translation is given: formulas, names, the glossary's terms and numbers."""
 
-import unicodedata
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -10,23 +9,13 @@ import regex
 from protocol.terms import Term
 from workers.mt.formulas import find_formulas
 from workers.mt.glossary import Glossary
+from workers.mt.numbers import Date, Number, Time, find_numbers, with_marks
+from workers.mt.verbs import is_noun_for_verb
 from workers.terms.lexicon import zipf
 from workers.terms.matching import Matcher
 from workers.terms.names import find_names
 
-_NUMBER = regex.compile(r"(?:\p{Sc}|(?<![\d\p{Latin}]))[0-9]+(?:[.,][0-9]+)*(?: ?\p{Sc})?")
-_CURRENCY = regex.compile(r"\p{Sc}")
 _PLURAL_IN_S = ("en", "es", "fr", "pt")
-_AMBIGUOUS = regex.compile(r"(?<![\d.,])[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})?(?:(?!\1)[.,]\d+)?(?![.,]?\d)")
-_DECIMAL_MARKS = {
-    language: mark
-    for mark, languages in {
-        ".": "en he hi ja ko th zh",
-        ",": "bg cs da de el es et fi fr hr hu id it lt lv nl no pl pt ro ru sk sl sv tr uk vi",
-    }.items()
-    for language in languages.split()
-}
-_DIGIT = regex.compile(r"\d")
 # Unlike a title, a form of address has a translation.
 _ADDRESS = regex.compile(r"(?:Herrn?|Frau|Mrs?|Ms|Mister|Miss|Mme|Mlle|Madame?|Monsieur|Señora?|Signor[ae]?)\.? ")
 
@@ -38,18 +27,14 @@ class Span(NamedTuple):
     kind: Literal["formula", "name", "term", "number"]
     in_compound: bool = False
     plural: bool = False
-    said: str = ""  # A number as the source has it.
+    number: Number | Time | Date | None = None
 
     def count_in(self, translation: str, language: str) -> int:
-        """A term may be inflected, and a number may have the other language's separators and digits."""
+        """A term may be inflected, and a number may be written in the other language's way."""
         if self.kind == "term":
             return sum(match.kind != "spacing" for match in _matcher(self.wanted, language).find(translation))
-        if self.kind == "number":
-            if not all(sign in translation for sign in _CURRENCY.findall(self.wanted)):
-                return 0
-            plain = _DIGIT.sub(lambda digit: str(unicodedata.digit(digit[0])), translation)
-            misleading = plain.count(_CURRENCY.sub("", self.said).strip()) if self.said not in ("", self.wanted) else 0
-            return len(_number_pattern(self.wanted).findall(plain)) - misleading
+        if self.number:
+            return self.number.count_in(translation, language)
         return translation.count(self.wanted)
 
 
@@ -58,22 +43,19 @@ def _matcher(wanted: str, language: str) -> Matcher:
     return Matcher([Term(text=wanted, translations={language: wanted})], language)
 
 
-def _number_pattern(number: str) -> regex.Pattern[str]:
-    thousands = regex.sub(r"(?<=\d)[.,]?(?=(?:\d{3})+(?!\d))", "T", _CURRENCY.sub("", number).strip())
-    pattern = regex.sub("[.,]", "[.,:٫]", thousands).replace("T", r"[.,\s'٫٬]?")
-    return regex.compile(rf"(?<!\d){pattern}(?!\d)", cache_pattern=False)
-
-
 def find_spans(text: str, source: str, target: str, glossary: Glossary, knows: Callable[[str], bool]) -> list[Span]:
     """From left to right. Of two that overlap, the longer counts."""
     formulas = find_formulas(text, source, knows)
     found = [
-        *(Span(start, end, _unambiguous(text[start:end], source, target), "formula") for start, end in formulas),
+        *(
+            Span(start, end, with_marks(text[start:end], source, target, is_quantity=True), "formula")
+            for start, end in formulas
+        ),
         *_terms(text, source, target, glossary),
         *_names(text, source),
         *(
-            Span(*one.span(), _unambiguous(one[0], source, target), "number", said=one[0])
-            for one in _NUMBER.finditer(text)
+            Span(start, end, wanted, "number", number=number)
+            for start, end, wanted, number in find_numbers(text, source, target)
         ),
     ]
     spans: list[Span] = []
@@ -81,13 +63,6 @@ def find_spans(text: str, source: str, target: str, glossary: Glossary, knows: C
         if all(span.end <= other.start or other.end <= span.start for other in spans):
             spans.append(span)
     return sorted(spans)
-
-
-def _unambiguous(text: str, source: str, target: str) -> str:
-    """English "25,000" is 25 to a German reader, so it becomes "25.000". "0.5" misleads nobody, and stays."""
-    if {_DECIMAL_MARKS.get(source), _DECIMAL_MARKS.get(target)} != {".", ","}:
-        return text
-    return _AMBIGUOUS.sub(lambda number: number[0].translate(str.maketrans(".,", ",.")), text)
 
 
 def _names(text: str, language: str) -> Iterator[Span]:
@@ -99,6 +74,8 @@ def _names(text: str, language: str) -> Iterator[Span]:
 
 def _terms(text: str, source: str, target: str, glossary: Glossary) -> Iterator[Span]:
     for (start, end, term, kind, spelling), wanted in glossary.find(text, target):
+        if source == "en" and not term.keep and is_noun_for_verb(text, start, end, wanted, target):
+            continue
         if target in term.translations or not term.keep:
             yield Span(
                 start,

@@ -1,6 +1,7 @@
 """A translation as words, each with the tokens that the model wrote for it."""
 
 from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 import regex
@@ -35,6 +36,21 @@ def group(tokens: Sequence[str], special: frozenset[str]) -> list[Word]:
         groups[-1].append(token)
     texts = ("".join(token for token in tokens if token not in special) for tokens in groups)
     return [Word(text.replace(WORD_START, " ").rstrip(), tokens) for text, tokens in zip(texts, groups, strict=True)]
+
+
+def as_words(text: str) -> list[Word]:
+    """Text that no model wrote."""
+    return [Word(word, []) for word in regex.findall(rf" ?(?:[{UNSPACED}]|[^ {UNSPACED}]+)", f" {text}")]
+
+
+def said_again(words: Sequence[Word], shown: Sequence[Word]) -> int:
+    """How many words of another translation stand for those that are shown, though in other words or order."""
+    new, old = ([regex.sub(r"\W", "", word.text).casefold() for word in some] for some in (words, shown))
+    blocks = SequenceMatcher(None, old, new[: len(old) * 3 // 2 + 1], autojunk=False).get_matching_blocks()[:-1]
+    end = blocks[-1].b + len(old) - blocks[-1].a if blocks else len(old)
+    if sorted(new[: len(old)]) == sorted(old):
+        end = len(old)
+    return min(end, len(words))
 
 
 def alike(words: Sequence[object], others: Sequence[object]) -> int:

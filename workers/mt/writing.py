@@ -12,7 +12,7 @@ from workers.mt.glossary import Glossary
 from workers.mt.guard import Guard, Means, place_of, replace_spans
 from workers.mt.model import Decode, Model, Reading, Score, Task
 from workers.mt.spans import Span, find_spans
-from workers.mt.words import Word, alike, group, spell, tokens_of
+from workers.mt.words import Word, alike, as_words, group, said_again, spell, tokens_of
 
 _LETTER = regex.compile(r"\p{L}")
 _LAST_MARKS = " .,;:?!…。，？！"
@@ -62,7 +62,7 @@ class Sentence:
             if words is None and (parts := halves(text)):
                 words = yield from self._in_parts(parts, glossary)
         if words is None:  # Better the lecturer's own words than a loop or nothing.
-            words = self._after_committed([Word(" " + replace_spans(text, [(one, one.wanted) for one in spans]), [])])
+            words = self._after_committed(as_words(replace_spans(text, [(one, one.wanted) for one in spans])))
         for span in self._guard.missing(spell(words), spans):
             place = max(self.committed, place_of(span, text, len(words)))
             words.insert(place, Word(word_gap(self._target) + span.wanted, []))
@@ -78,7 +78,7 @@ class Sentence:
 
     def _after_committed(self, words: list[Word]) -> list[Word]:
         committed = self.words[: self.committed]
-        return committed + words[alike(words, committed) :]
+        return committed + words[said_again(words, committed) :]
 
     def _spans(self, text: str, glossary: Glossary) -> list[Span]:
         return find_spans(text, self._source, self._target, glossary, self._model.pieces.knows)
@@ -122,7 +122,13 @@ class Sentence:
         return self.words
 
     def _joined(self, kept: list[Word], tokens: list[str]) -> list[Word]:
-        new = [Word(self._guard.restore(text), tokens) for text, tokens in group(tokens, self._model.card.special)]
+        new: list[Word] = []
+        for word in group(tokens, self._model.card.special):
+            if new and self._guard.is_split_code(new[-1].text, word.text):
+                new[-1] = Word(new[-1].text + word.text, new[-1].tokens + word.tokens)
+            else:
+                new.append(word)
+        new = [Word(self._guard.restore(text), tokens) for text, tokens in new]
         if kept and new and word_gap(self._target) and not new[0].text.startswith(" "):
             if len(kept) > self.committed:  # The last word goes on.
                 return [*kept[:-1], Word(kept[-1].text + new[0].text, kept[-1].tokens + new[0].tokens), *new[1:]]

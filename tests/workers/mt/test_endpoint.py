@@ -24,10 +24,11 @@ from workers.mt.jobs import Job
 from workers.mt.loading import load_mt_engine
 
 KEY = "sk-very-secret"
+ENDLESS = b'{"choices":[{"message":{"content":"la la"},"finish_reason":"length"}]}'
 
 
 class Handler(BaseHTTPRequestHandler):
-    """Gives the script's next answer: a status, a body, a translation, or None for silence."""
+    """Gives the script's next answer: a status, a body, both, a translation, or None for silence."""
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -37,7 +38,8 @@ class Handler(BaseHTTPRequestHandler):
         if answer is None:
             self.server.over.wait(300)
             return
-        self.send_response(answer if isinstance(answer, int) else 200)
+        status, answer = answer if isinstance(answer, tuple) else (answer if isinstance(answer, int) else 200, answer)
+        self.send_response(status)
         self.send_header("Location", "/elsewhere")
         self.end_headers()
         completion = {"choices": [{"message": {"content": answer if isinstance(answer, str) else f"{KEY} {given}"}}]}
@@ -102,12 +104,39 @@ def test_a_formula_that_the_model_spoils_is_sent_as_a_code(server, connect):
     assert line.segments(1)[0].text == "SO a² = b HOLDS."
 
 
-def test_passing_faults_are_retried_and_one_refused_sentence_stays_as_it_was(server, connect):
+def refusal(message):
+    return 400, json.dumps({"error": {"message": message}}).encode()
+
+
+def test_passing_faults_are_retried_and_one_refused_sentence_is_a_gap(server, connect):
     line = connect(server.server_port)
-    server.script = [503, 429, "Eins.", 400, b'{"choices":[{"message":{"content":"la la"},"finish_reason":"length"}]}']
-    for number, (text, expected) in enumerate([("One.", "Eins."), ("Two.", "Two."), ("Three.", "Three."), ("", "")]):
+    server.script = [503, 429, "Eins.", 400, 400, "Guten Morgen.", 400, "Drei."]
+    for number, (text, expected) in enumerate([("One.", "Eins."), ("Two.", "[…]"), ("Three.", "Drei."), ("", "")]):
         line.ask(1, text, number)
         assert line.segments(1)[0].text == expected
+
+
+def test_an_endpoint_that_begins_to_refuse_everything_fails_with_its_reason(server, connect):
+    line, server.script = connect(server.server_port), ["Eins.", *[refusal("The budget is spent.")] * 3]
+    line.ask(1, "One.", 0)
+    assert line.segments(1)[0].text == "Eins."
+    line.ask(1, "Two.", 1)
+    assert "400 (The budget is spent)" in line.reply().reason
+
+
+def test_a_reasoning_model_gets_its_parameters_and_room(server, connect):
+    line = connect(server.server_port)
+    server.script = [
+        refusal("Unsupported parameter: 'max_tokens' is not supported with this model."),
+        refusal("Unsupported value: 'temperature' does not support 0 with this model."),
+        ENDLESS,
+    ]
+    for number in range(2):
+        line.ask(1, "One.", number)
+        assert line.segments(1)[0].text == "ONE."
+    assert len(server.asked) == 5
+    assert server.asked[-1][2].keys() == {"model", "messages", "max_completion_tokens"}
+    assert server.asked[-1][2]["max_completion_tokens"] > 4000
 
 
 @pytest.mark.parametrize(
@@ -115,7 +144,12 @@ def test_passing_faults_are_retried_and_one_refused_sentence_stays_as_it_was(ser
     [
         ([500] * 3, "answered 500"),
         ([401], "SIMULECT_MT_KEY"),
-        ([400], "the model's name"),
+        ([400] * 2, "the model's name"),
+        ([ENDLESS] * 4, "came to no end"),
+        ([""] * 2, "answers with nothing"),
+        ([(404, b'{"detail": "No such model"}')], "No such model"),
+        ([(404, b'{"error": "Bad input: Private words."}')], "answered 404."),
+        ([(401, f'{{"error": "Wrong key: {KEY}."}}'.encode())], "Wrong key"),
         ([307], "answered 307"),
         ([b"<html>"], "no chat completion"),
         ([b'{"choices": []}'], "no chat completion"),

@@ -146,7 +146,7 @@ def test_nllb_has_each_language_under_its_common_code_and_in_its_usual_script(bu
         (
             "eng",
             "zho",
-            (">>cmn_Hant<<", ">>cmn_Hans<<", ">>yue<<"),
+            (">>cmn<<", ">>cmn_Hant<<", ">>cmn_Hans<<", ">>yue<<"),
             ({"en"}, {"zh": [">>cmn_Hans<<"], "yue": [">>yue<<"]}),
         ),
         ("fr+fr_BE+es", "en", (), ({"fr", "es"}, {"en": []})),

@@ -33,9 +33,21 @@ def test_numbers_take_the_other_languages_separators(t5):
     assert translate(t5, ["Prices rose by 2.5% to 25,000."]) == ["Die Preise stiegen um 2,5% auf 25.000."]
     texts = ["It costs $25,000.", "So x = 1,234.5 or y = 0.125.", "Call 192.168.100.200 now."]
     for translation, parts in zip(
-        translate(t5, texts), [["25.000", "$"], ["x = 1.234,5", "y = 0.125"], ["192.168.100.200"]], strict=True
+        translate(t5, texts), [["25 000 Dollar"], ["x = 1.234,5", "y = 0,125"], ["192.168.100.200"]], strict=True
     ):
         assert all(part in translation for part in parts), translation
+
+
+def test_amounts_and_times_come_out_right(t5):
+    expected = {
+        "It costs $2.5 billion.": r"\D*2,5 (Milliarden|Mrd)\D*",
+        "The lecture starts at 3:30 pm.": r"\D*15[:.]30\D*",
+        "The value is 1,500 and the error is 0.125.": r"\D*1\.500\D*0,125\.",
+        "The lecture starts at 3:30 pm on 03/04/2025.": r"\D*15[:.]30\D*03.04.2025\D*",
+        "The difference is -7.": r"\D*-7\.",
+    }
+    for pattern, translation in zip(expected.values(), translate(t5, expected), strict=True):
+        assert re.fullmatch(pattern, translation)
 
 
 def test_what_has_no_words_passes_as_it_is(t5):

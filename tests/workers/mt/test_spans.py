@@ -7,7 +7,8 @@ from protocol.terms import Term
 from workers.mt.cuts import sentence_ends, tidy
 from workers.mt.glossary import Glossary
 from workers.mt.guard import Guard
-from workers.mt.spans import Span, find_spans
+from workers.mt.spans import find_spans
+from workers.mt.words import as_words, said_again, spell
 
 TERMS = [
     Term(text="Körper", translations={"en": "field"}),
@@ -29,7 +30,7 @@ def spans(text, source="de"):
     ("text", "expected"),
     [
         ("Also gilt a² + b² = c², und (x + 1)² ist groß.", ["a² + b² = c²", "(x + 1)²"]),
-        ("Die β-Strahlung (mit 2πr) hat 2,5 % oder 20 €.", ["β", "2πr", "2,5", "20 €"]),
+        ("Die β-Strahlung (mit 2πr) hat 2,5 % oder 20 €.", ["β", "2πr", "2.5", "20 €"]),
         ("Es ist f(g(x), y) = sin(x) · x_b.", ["f(g(x), y) = sin(x) · x_b"]),
         ("Weg = Tempo mal Zeit", ["="]),
         ("Das Modell (ein Netz) hat Teil(e) und E-Mails, und/oder MP3.", []),
@@ -45,21 +46,6 @@ def test_what_a_translation_must_hold(text, expected):
 def test_a_formula_in_chinese_and_greek_as_a_language():
     assert [span.wanted for span in spans("所以a² + b² = c²成立，共25个。", "zh")] == ["a² + b² = c²", "25"]
     assert spans("Καλημέρα σας.", "el") == []
-
-
-@pytest.mark.parametrize(
-    ("number", "translation", "count"),
-    [
-        ("2,5", "2.5%", 1),
-        ("2,5", "25", 0),
-        ("25.000", "25 000 or 25000", 2),
-        ("12", "١٢", 1),
-        ("12", "120", 0),
-        ("$5", "5", 0),
-    ],
-)
-def test_a_number_is_known_in_other_spellings(number, translation, count):
-    assert Span(0, 0, number, "number").count_in(translation, "en") == count
 
 
 def test_the_guard_takes_ever_firmer_means():
@@ -100,3 +86,40 @@ def test_any_text_is_cut_into_short_parts_and_spans_never_overlap(parts):
     assert all(0 < end - start <= 440 for start, end in zip([0, *ends], ends, strict=False))
     edges = [edge for span in spans(text[:440]) for edge in (span.start, span.end)]
     assert edges == sorted(edges)
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("We set the value to zero.", 0),
+        ("Set the value, and try to set it.", 0),
+        ("You can also set x, which is set to zero.", 0),
+        ("It sets the value of the set.", 1),
+        ("Sets are simple, and this set is small.", 2),
+        ("How can sets help? I give you sets.", 2),
+        ("We go from lists to sets, which aren't sets of lists.", 2),
+    ],
+)
+def test_a_noun_never_stands_for_a_verb(text, count):
+    glossary = Glossary([Term(text="set", translations={"de": "Menge", "fr": "ensemble"})], "en", "en")
+    assert [len(find_spans(text, "en", target, glossary, knows)) for target in ("de", "fr")] == [count] * 2
+
+
+def test_a_verb_in_the_glossary_holds():
+    glossary = Glossary([Term(text="prune", translations={"de": "stutzen"})], "en", "en")
+    assert [span.wanted for span in find_spans("We prune the tree.", "en", "de", glossary, knows)] == ["stutzen"]
+
+
+@pytest.mark.parametrize(
+    ("shown", "other", "rest"),
+    [
+        ("Wir sehen hier", "Hier sehen wir einen Baum.", " einen Baum."),
+        ("Wir sehen hier", "Wir sehen hier einen Baum.", " einen Baum."),
+        ("Wir sehen hier", "Und wir sehen hier einen Baum.", " einen Baum."),
+        ("Wir sehen hier", "Here we see a tree.", " a tree."),
+        ("", "Ein Baum.", " Ein Baum."),
+    ],
+)
+def test_a_fallback_does_not_repeat_what_is_committed(shown, other, rest):
+    words = as_words(other)
+    assert spell(words[said_again(words, as_words(shown)) :]) == rest
