@@ -10,6 +10,7 @@ from protocol.files import read_text
 from protocol.sheets import ZIP_MARK, Rows, read_sheets
 from protocol.terms import MOST_TERMS, Term
 from workers.terms.columns import IGNORED, KEEP, KEEP_WORDS, MISHEARD, TERM
+from workers.terms.headwords import first_translation, headword
 from workers.terms.layout import Row, column_roles, heading_index, is_heading
 from workers.terms.limits import too_long
 
@@ -17,6 +18,9 @@ _YES = KEEP_WORDS | {"yes", "y", "x", "true", "1", "ja", "j", "wahr", "behalten"
 _NO = {"no", "n", "false", "0", "nein", "falsch"}
 _NOTHING = {"", "-", "–", "—", "?", "n/a", "#n/a", "#nv"}
 _ARROW = regex.compile(r"\s*(?:→|->|=>|\s=\s)\s*")
+_DASH = regex.compile(r"\s+[-–—]+\s+|(?<=\p{L}[\p{L}.)])(?:\s*:\s+|\s*[:=—]\s*(?=\p{L}{2}|\p{Han}))")  # Not in "E=mc²".
+_COMMENT = regex.compile(r"#+\s+\S|##|#\S+(?: \S+){3}|```")  # "#P" is a term.
+_EMPHASIS = regex.compile(r"(?|\*\*([^*]+)\*\*|`([^`]+)`|<[biu]>([^<]+)</[biu]>)")
 _BULLET = regex.compile(r"^(?:[-*•]|\d+[.)])\s+")
 _TITLE = regex.compile(r"(?i)(?:glossar|glossary|terminolog|fachbegriffe|wortliste|vocabulary)")
 
@@ -43,19 +47,31 @@ def read_glossary(data: bytes, name: str, language: str) -> list[Term]:
 def _sheets(data: bytes, name: str, language: str) -> list[Rows]:
     if name.lower().endswith((".txt", ".md")) and not data.startswith(ZIP_MARK):
         # In a plain list, a comma or a quotation mark is part of a term.
-        lines = read_text(data, name).split("\n")
-        filled = [line for line in lines if line.strip()]
-        has_columns = sum("," in line for line in filled) * 2 > len(filled) or regex.search(
-            r"\S *[;\t|]", "\n".join(filled)
+        lines = [_BULLET.sub("", line.strip()) for line in read_text(data, name).split("\n")]
+        firsts = [_pair(line)[0] for line in lines if line and not _COMMENT.match(line)]
+        has_columns = sum("," in first for first in firsts) * 2 > len(firsts) or regex.search(
+            r"\S *[;\t|]", "\n".join(firsts)
         )
-        if not has_columns and not (filled and is_heading(filled[0].split(","), language) and "," in filled[0]):
-            return [[_ARROW.split(_BULLET.sub("", line.strip())) for line in lines]]
-    return read_sheets(data, name)
+        if not has_columns and not (firsts and is_heading(firsts[0].split(","), language) and "," in firsts[0]):
+            return [[_pair(line) for line in lines]]
+    return [
+        sheet if any(len(row) > 1 for row in sheet) else [_pair("".join(row)) for row in sheet]
+        for sheet in read_sheets(data, name)
+    ]
+
+
+def _pair(line: str) -> list[str]:
+    """A line of a list may give a translation: "field - Körper"."""
+    line = _EMPHASIS.sub(r"\1", line)
+    if _ARROW.search(line):
+        return _ARROW.split(line)
+    is_title = _TITLE.search(line) and _TITLE.search(_DASH.split(line, 1)[0])
+    return [line] if is_title or regex.match(r"[^:=–—]*[\t;|]", line) else _DASH.split(line, 1)
 
 
 def _numbered(sheet: Rows) -> list[Row]:
     rows = [Row(number, cells) for number, cells in enumerate(sheet, 1) if any(cells)]
-    return [row for row in rows if not regex.match(r"#\s*\S|```", row.cells[0])]
+    return [row for row in rows if not _COMMENT.match(row.cells[0])]
 
 
 def _entries(rows: list[Row], name: str, language: str) -> Iterator[tuple[int, Term]]:
@@ -72,11 +88,11 @@ def _entries(rows: list[Row], name: str, language: str) -> Iterator[tuple[int, T
                 f"Row {number} of {name} has more cells than there are headings. "
                 "Add the heading, or put a cell that has a comma in quotation marks."
             )
-        if term := _term(list(zip(roles, cells, strict=False)), f"Row {number} of {name}"):
+        if term := _term(list(zip(roles, cells, strict=False)), f"Row {number} of {name}", language):
             yield number, term
 
 
-def _term(cells: list[tuple[str, str]], where: str) -> Term | None:
+def _term(cells: list[tuple[str, str]], where: str, language: str) -> Term | None:
     text, keep = "", False
     misheard: list[str] = []
     translations: dict[str, str] = {}
@@ -98,11 +114,14 @@ def _term(cells: list[tuple[str, str]], where: str) -> Term | None:
         if misheard or translations:
             raise SimulectError(f"{where} has no term. Fill it in, or delete the row.")
         return None
+    if not keep:
+        text = headword(text, language)
+    translations = {code: first_translation(cell, code, text) for code, cell in translations.items()}
     return _checked(where, text=text, misheard=list(dict.fromkeys(misheard)), translations=translations, keep=keep)
 
 
 def _phrase(cell: str) -> str:
-    return " ".join(regex.sub(r"[\xad\u200b\ufeff]", "", cell).split())
+    return " ".join(regex.sub(r"[\xad\u200b\ufeff]", "", _EMPHASIS.sub(r"\1", cell)).split())
 
 
 def _joined(known: Term, new: Term, where: str) -> Term:

@@ -25,6 +25,8 @@ _OFFICE = regex.compile(
 )
 _GERMAN_NOUN = regex.compile(r".{3,}(?:ung|heit|keit|schaft|ion|tät|ik|ie|ismus|nis|ment)(?:en|n|se|e)?")
 _DETERMINER = regex.compile(r"(?i)\b(?:[dms]?ein|kein|ihr|unser|jed|dies|d(?=ie|e[rmn]))(?:ie|e[rmn]?)? $")
+_ALSO_NOUNS = ("Miss", "doctor", "professor")
+_DAY = regex.compile(r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?|Montag|Dienstag|Mittwoch|Donnerstag|Samstag")
 _MOST_WORDS = 3
 
 
@@ -56,8 +58,12 @@ def find_names(text: str, language: str) -> list[Name]:
 
 def _is_first_word(word: regex.Match[str], titles: regex.Match[str], language: str) -> bool:
     is_abbreviated = "." in titles[0]
+    if not is_abbreviated and _DAY.fullmatch(word["word"]):
+        return False
     if zipf(word["word"], language) >= FUNCTION_WORD + 0.4:  # A new sentence, after a title that ended the last.
         return False
+    if language == "en" and titles[0] in _ALSO_NOUNS:
+        return not _is_english_noun(word["word"])
     if language != "de" or is_abbreviated:
         return True
     # German nouns have capitals too: "weil die Frau Blumen kauft".
@@ -67,7 +73,7 @@ def _is_first_word(word: regex.Match[str], titles: regex.Match[str], language: s
 
 def _continues(previous: str, following: regex.Match[str], language: str) -> bool:
     word = following["word"]
-    if _TITLES.match(word) or zipf(word, language) >= FUNCTION_WORD + 0.4:
+    if _TITLES.match(word) or _DAY.fullmatch(word) or zipf(word, language) >= FUNCTION_WORD + 0.4:
         return False
     if following[0][1].islower() and not is_given_name(previous):  # "Dr. Anna Vogel von der Universität"
         return False
@@ -75,6 +81,12 @@ def _continues(previous: str, following: regex.Match[str], language: str) -> boo
         return True
     may_be_given = is_given_name(previous) or not _is_german(previous)
     return may_be_given and not _is_noun(word) and bool(zipf(previous, "de") or not _is_german(word))
+
+
+def _is_english_noun(word: str) -> bool:
+    """Unlike a name, the noun in "Miss Rate" has a common plural, or a noun's suffix."""
+    has_plural = zipf(regex.sub("y$", "ie", word) + "s", "en") > max(zipf(word, "en") - 0.75, 3)
+    return not is_given_name(word) and (has_plural or word.endswith(("tion", "ency", "ity", "ment")))
 
 
 def _is_german(word: str) -> bool:

@@ -54,14 +54,45 @@ def test_a_glossary_reads_alike_however_it_was_saved(name):
 
 
 def test_one_term_a_line():
-    lines = ["1,3-Butadien", "Deutsch", "Name", '"Hello" World', "C#"]
-    assert read("Glossar\n\n" + "\n".join(lines), "g.txt") == [Term(text=line) for line in lines]
+    lines = ["1,3-Butadien", "Deutsch", "Name", '"Hello" World', "C#", "#P", "#P-complete", "E=mc²", "std::map"]
+    assert read("Glossar: Algebra\n# A comment\n\n" + "\n".join(lines), "g.txt") == [Term(text=line) for line in lines]
 
 
 def test_an_entry_that_looks_like_headings_loses_nothing():
     entries = {"Körper": "field", "Wort": "word", "Deutsch": "German", "Ausdruck": "expression", "Baum": "tree"}
     terms = read("\n".join(map(",".join, entries.items())))
     assert {term.text: term.translations["en"] for term in terms} == entries
+
+
+@pytest.mark.parametrize("name", ["g.txt", "g.csv"])
+@pytest.mark.parametrize("between", [" - ", " – ", "—", ": ", ":", "=", " = "])
+def test_a_list_may_give_translations(between, name):
+    terms = read(f"field{between}Körper\nk-means\nedge{between}Kante", name, "en")
+    assert {term.text: term.translations for term in terms} == {
+        "field": {"de": "Körper"},
+        "k-means": {},
+        "edge": {"de": "Kante"},
+    }
+
+
+@pytest.mark.parametrize(
+    ("cell", "meant"),
+    [
+        *((cell, "Menge") for cell in ["Menge, Satz", "die Menge", "Menge (f.)", "Menge {f}; Satz {m}", "Menge, -n"]),
+        *(
+            (cell, "Menge")
+            for cell in ["die Menge / der Satz", "Menge f.", "Menge (Mathematik)", "Menge, die", "<b>Menge</b>"]
+        ),
+        *((cell, cell) for cell in ["1,3-Butadien", "O(n)", "Den Haag", "Menge, die leer ist", "Vitamin F", "km/h"]),
+    ],
+)
+def test_a_cell_from_a_dictionary(cell, meant):
+    assert read(f'en,de\nset,"{cell}"', language="en") == [Term(text="set", translations={"de": meant})]
+
+
+def test_a_term_and_a_list_from_a_dictionary():
+    expected = [Term(text="Kante", translations={"en": "edge"})]
+    assert read("de,en\ndie Kante (f.),the edge") == read("- **die Kante**: edge, border", "g.txt") == expected
 
 
 def test_a_list_may_have_bullets_and_arrows():

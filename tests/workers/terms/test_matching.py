@@ -109,6 +109,8 @@ def test_compounds_are_split_with_their_linking_letters(parts):
         ("de", "Herr Präsident, liebe Frau Ministerin Koch", ["Koch"]),
         ("de", "weil die Frau Blumen kauft. Er ist Prof. Das stimmt.", []),
         ("en", "Dr Baker's talk, with Professor John F. Smith", ["Dr Baker", "Professor John F. Smith"]),
+        ("en", "The Miss Rate and Miss Penalty are low. See the doctor Monday.", []),
+        ("en", "Miss Brown met professor Baker Monday.", ["Miss Brown", "professor Baker"]),
         ("en", "Mr President, I miss MS Word and the doctor I had.", []),
     ],
 )
