@@ -71,8 +71,8 @@ class Backlog:
             for passage, slot in batch:
                 yield from self._studio.encode(self._state_slot, slot, self._tape.samples(*passage))
             results = yield from together(self._write(passage, slot) for passage, slot in batch)
-            for transcript, *_ in filter(None, results):
-                self._bias.note(transcript.spell())
+            for written in filter(None, results):
+                self._bias.note(written[0].spell())
             for (passage, slot), texts in zip(batch, results, strict=True):
                 if texts:
                     revised = yield from self._with_terms(texts, Window(slot, passage.end - passage.start, whole=True))
