@@ -25,14 +25,23 @@ class WrittenForms:
         return applied(text, self.edits(text, 0, None).edits)
 
     def edits(self, text: str, start: int, settled: int | None) -> Edits:
-        words, edits, open_from = split_words(text, self._is_part), [], len(text)
-        for reading, (end, written) in self._changes(words, start):
+        words, edits, open_from = split_words(text, start, self._is_part), [], len(text)
+        for reading, (end, written, _) in self._changes(words, start):
             first, furthest = words[reading.start], words[reading.furthest]
             if settled is not None and (furthest.end > settled or furthest is words[-1]):
                 open_from = min(open_from, first.start)
             if written and written != text[first.start : words[end - 1].end]:
                 edits.append(Edit(first.start, words[end - 1].end, written))
         return Edits(edits, open_from)
+
+    def spans(self, text: str) -> list[range]:
+        """The characters of each written form, and of each formula that stays in words."""
+        words = split_words(text, 0, self._is_part)
+        return [
+            range(words[reading.start].start, words[change.end - 1].end)
+            for reading, change in self._changes(words, 0)
+            if change.text or change.is_formula
+        ]
 
     def _changes(self, words: list[Word], start: int) -> Iterator[tuple[Reading, Change]]:
         at = 0
@@ -50,7 +59,7 @@ class WrittenForms:
     def _change(self, reading: Reading) -> Change:
         quantities = QuantityReader(reading, self._rules)
         if idiom := self._rules.idioms.find(reading, reading.start):
-            return Change(quantities.run_end(idiom.end))
+            return Change(quantities.runs.end(idiom.end))
         return FormulaReader(reading, self._rules).change() or quantities.change() or Change(reading.start + 1)
 
     def _is_opener(self, key: str) -> bool:

@@ -120,7 +120,7 @@ class Chooser:
         return np.asarray(np.logaddexp.reduce(scores, axis=1))
 
     def _trust(self, sentence: Sequence[Choice], words: Sequence[str]) -> float:
-        recent = [*self._said, *(choice.word for choice in sentence), *words][-_RECENT_WORDS:]
+        recent = [*self._said, *(choice.word for choice in sentence[-_RECENT_WORDS:]), *words][-_RECENT_WORDS:]
         unknown = sum(not zipf(word, self._language) for word in recent) / max(len(recent), _RECENT_WORDS / 3)
         return float(np.interp(unknown, _UNKNOWN_SHARES, _TRUST))
 
@@ -148,9 +148,9 @@ class Chooser:
     def _place_in_form(self, sentence: Sequence[Choice], words: Sequence[str]) -> tuple[bool, bool]:
         """Whether the first of the words is part of a number or a formula, and whether the word before it is too."""
         before = written(sentence[-_FORMULA_WORDS:])
-        edits = written_forms(self._language).edits(f"{before} {' '.join(words)}", 0, None).edits
-        around = [edit for edit in edits if edit.start <= len(before) + 1 < edit.end]
-        return bool(around), any(edit.start < len(before) for edit in around)
+        spans = written_forms(self._language).spans(f"{before} {' '.join(words)}")
+        around = [span for span in spans if len(before) + 1 in span]
+        return bool(around), any(span.start < len(before) for span in around)
 
     def _context(self, sentence: Sequence[Choice]) -> str:
         text = self._earlier + written(sentence)

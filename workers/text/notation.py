@@ -19,6 +19,10 @@ def grouped(text: str) -> str:
     return text if _SINGLE.fullmatch(text) else f"({text})"
 
 
+def bracketed(text: str) -> str:
+    return text if re.fullmatch(r"\([^()]*\)", text) else f"({text})"
+
+
 def raised(exponent: str) -> str:
     return _moved(exponent, _RAISED, "^")
 
@@ -31,7 +35,7 @@ def _moved(text: str, characters: dict[str, str], sign: str) -> str:
     """Unicode has only some letters in these positions."""
     if all(character in characters for character in text):
         return "".join(characters[character] for character in text)
-    return sign + (text if len(text) == 1 else f"({text})")
+    return sign + (text if len(text) == 1 else bracketed(text))
 
 
 def side_by_side(left: str, right: str) -> str:

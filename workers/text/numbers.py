@@ -13,6 +13,7 @@ from workers.text.rules import Rules, rules_for
 
 _DIGITS = re.compile(r"[-−]?\d+([.,]\d+)*")
 _SCALES, _LIMIT = (100, 1000), 10**15
+_LONGEST_WORD = 100
 _GROUPED_FROM = 10_000  # Shorter numbers may be years.
 
 
@@ -36,7 +37,7 @@ def word_value(key: str, language: str) -> int | None:
     rules = rules_for(language).numbers
     if key in rules.large:
         return rules.large[key]
-    if key.isalpha() and key not in rules.never and key not in rules.articles:
+    if key.isalpha() and len(key) < _LONGEST_WORD and key not in rules.never and key not in rules.articles:
         with suppress(ValueError):
             return int(text2num(key, language))
     return None
@@ -45,7 +46,7 @@ def word_value(key: str, language: str) -> int | None:
 @lru_cache(maxsize=1 << 14)
 def word_ordinal(key: str, language: str) -> str | None:
     """Such as `3rd` or `3.`."""
-    written = alpha2digit(key, language, 0) if key.isalpha() else ""
+    written = alpha2digit(key, language, 0) if key.isalpha() and len(key) < _LONGEST_WORD else ""
     return written if re.fullmatch(r"\d+(\.|[a-z]{2})", written) else None
 
 
@@ -56,6 +57,7 @@ def is_digits(key: str) -> bool:
 class NumberReader:
     def __init__(self, reading: Reading, rules: Rules) -> None:
         self._reading, self._language, self._rules, self._dates = reading, rules.language, rules.numbers, rules.dates
+        self._units = rules.units
 
     def value(self, at: int) -> int | None:
         return word_value(self._reading.key(at), self._language)
@@ -170,9 +172,18 @@ class NumberReader:
             return None
         if half := self._rules.half.find(self._reading, number.end):
             return Number(half.end, f"{number.text}{self._rules.decimal_mark}5", rough=number.whole < 10, plain=False)
-        if self._reading.key(number.end) in self._rules.point and (places := self.places(number.end + 1)):
-            return Number(places.end, number.text + self._rules.decimal_mark + places.value, plain=False)
-        return None
+        if self._reading.key(number.end) not in self._rules.point or not (places := self.places(number.end + 1)):
+            return None
+        if self._is_noun(number, places.end):
+            return None
+        return Number(places.end, number.text + self._rules.decimal_mark + places.value, plain=False)
+
+    def _is_noun(self, number: Number, end: int) -> bool:
+        """Of the point in "this one point two people raised" and "ein Komma zwei Zeilen weiter"."""
+        if self._last_key(number) not in self._rules.articles:
+            return number.whole == 1 and self._reading.before() in self._rules.before_noun
+        is_measured = self._units.symbols.find(self._reading, end) or (self.value(end) or 0) >= 10**6
+        return not (self._rules.article_decimals and is_measured)
 
     def _scaled(self, number: Number) -> Number:
         """After digits and decimals a scale stays a word: "2.5 million"."""
@@ -188,13 +199,20 @@ class NumberReader:
     def _year(self, at: int) -> Number | None:
         """Said as a pair. Without a word such as "in" before it, an early one is more likely a time of day."""
         century, key = self.value(at), self._reading.key
-        earliest = 10 if self._reading.before() in self._dates.before_year | self._dates.months else 17
-        if not self._dates.paired_years or century not in range(earliest, 21):
+        if not self._dates.paired_years or not century or century not in range(10, 21):
+            return None
+        before = self._reading.before()
+        is_dated = before in self._dates.before_year or before in self._dates.months
+        if (not is_dated and century < 17) or before in self._dates.not_before_year:
             return None
         if decade := self._dates.decades.get(key(at + 1)):
             return Number(at + 2, f"{century}{decade}", plain=False)
         if key(at + 1) in self._rules.zeros and (unit := self.value(at + 2)) in range(1, 10):
             return Number(at + 3, f"{century}0{unit}", plain=False)
         if (year := self._count(at + 1, 100)) and year.value >= 10 and not self.goes_on(year.end):
-            return Number(year.end, f"{century}{year.value}", plain=False)
+            is_other = year.value in (15, 30, 45, century + 1) and (century, year.value) != (20, 21)
+            if (
+                is_dated or at > self._reading.start or not is_other
+            ):  # "until eighteen thirty", "nineteen twenty people"
+                return Number(year.end, f"{century}{year.value}", plain=False)
         return None

@@ -1,25 +1,16 @@
 """Reads what stands between a spoken formula's operators: numbers and letters, with powers, indices and arguments."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from workers.text import notation
 from workers.text.numbers import Number, is_digits
 from workers.text.quantities import QuantityReader
 from workers.text.reading import Found, Reading
 from workers.text.rules import Rules
+from workers.text.scope import Part, Tail, around, has_own_factor, is_bracketed, takes_in, with_power
 
-
-@dataclass(frozen=True)
-class Part:
-    end: int
-    text: str
-    variable: bool = False  # Whether it has a letter that is no ordinary word.
-    sure: bool = False  # Whether it has something that is said only in mathematics.
-    number: bool = False  # Whether it is a number and no more.
-
-    def then(self, other: "Part", text: str) -> "Part":
-        return Part(other.end, text, self.variable or other.variable, self.sure or other.sure)
+_ORDERS = ("O", "Θ", "Ω")  # All that follows one of these is its argument: "O of n squared log n".
 
 
 class OperandReader:
@@ -43,6 +34,9 @@ class OperandReader:
         )
         return any(table.find(reading, at) for table in tables)
 
+    def is_count(self, at: int) -> bool:
+        return bool(self._numbers.number(at))
+
     def signed(self, at: int, read: Callable[[int], Part | None] | None = None) -> Part | None:
         negative = self._reading.key(at) in self._language.numbers.minus
         part = (read or self._product)(at + negative)
@@ -52,6 +46,7 @@ class OperandReader:
         if not (product := self._factor(at, leads=True)):
             return None
         while not self._ends_product(product) and (factor := self._factor(product.end, leads=False)):
+            product = replace(product, ambiguous=product.ambiguous or takes_in(product, factor))
             product = product.then(factor, notation.side_by_side(product.text, factor.text))
             product = replace(product, sure=product.sure or ("π" in product.text and self.closes(product.end)))
         return product
@@ -79,24 +74,26 @@ class OperandReader:
         if opening := rules.opening.find(reading, at):
             inner = self._expression(opening.end)
             closing = inner and rules.closing.find(reading, inner.end)
-            return Part(closing.end, f"({inner.text})", inner.variable, True) if inner and closing else None
+            if not inner or not closing:
+                return None
+            return Part(closing.end, f"({inner.text})", inner.variable, True, ambiguous=inner.ambiguous)
         sure_root = rules.roots.find(reading, at)
         if root := sure_root or rules.unsure_roots.find(reading, at):
-            inner = self._radicand(root.end)
-            text = inner and root.value + notation.grouped(inner.text)
-            return Part(inner.end, text, inner.variable, bool(sure_root)) if inner and text else None
+            if not (inner := self._radicand(root.end)):
+                return None
+            return around(inner, root.value + notation.grouped(inner.text), "root", sure=bool(sure_root))
         if function := rules.functions.find(reading, at):
             return self._named(at, function)
         return self._letter(at) or self._number(at)
 
     def _radicand(self, at: int) -> Part | None:
         """Nobody takes the root of a mere square, so there the sum is meant: "√(a² + b²)"."""
-        inner = self.signed(at)
-        while inner and "²" in inner.text and (sign := self._rules.operators.find(self._reading, inner.end)):
-            if not (following := self.signed(sign.end)):
-                break
-            inner = inner.then(following, f"{inner.text} {sign.value} {following.text}")
-        return inner
+        if not (inner := self.signed(at)):
+            return None
+        sign = inner.text.endswith("²") and self._rules.operators.find(self._reading, inner.end)
+        if sign and sign.value in "+−" and (following := self.signed(sign.end)):
+            return inner.then(following, f"{inner.text} {sign.value} {following.text}")
+        return replace(inner, ambiguous=inner.ambiguous or inner.compound or inner.halved)
 
     def _letter(self, at: int) -> Part | None:
         text = self._reading.text(at)
@@ -109,9 +106,12 @@ class OperandReader:
         rules, key = self._language.numbers, self._reading.key
         number = self._numbers.number(at) or (Number(at + 1, "1", rough=True) if key(at) in rules.articles else None)
         if number and (denominator := rules.fractions.get(key(number.end))):
-            return Part(number.end + 1, f"{number.text}/{denominator}", number=True)
+            halved = key(at) not in rules.articles and bool(self._rules.unsure_suffixes.find(self._reading, number.end))
+            return Part(number.end + 1, f"{number.text}/{denominator}", number=True, halved=halved)
         if not number or (number.rough and number.text == "1") or self._numbers.goes_on(number.end):
             return None
+        if rest_end := self._quantities.runs.rest_end(number):
+            return Part(rest_end, number.text, number=True, ambiguous=True)
         end, text = self._quantities.measure(number) or (number.end, number.text)
         return Part(end, text, number=True)
 
@@ -121,18 +121,24 @@ class OperandReader:
         if not (inner := self.signed(function.end + has_of)) or (inner.number and not self.closes(inner.end)):
             return None
         as_said = not has_of and self._reading.key(at) == function.value
-        text = f"{function.value} {inner.text}" if as_said else f"{function.value}({inner.text})"
-        return Part(inner.end, text, inner.variable, sure=inner.sure or (not as_said and (has_of or inner.variable)))
+        text = f"{function.value} {inner.text}" if as_said else function.value + notation.bracketed(inner.text)
+        is_open = inner.raised or inner.halved or has_own_factor(inner)  # "sine of x squared"
+        sure = inner.sure or (not as_said and (has_of or inner.variable))
+        return around(inner, text, "argument", sure=sure, is_open=is_open)
 
     def _applied(self, function: Part) -> Part | None:
         reading, rules = self._reading, self._rules
         if reading.key(function.end) != rules.of or not (inner := self.signed(function.end + 1)):
             return None
+        is_open = inner.raised or inner.halved or has_own_factor(inner)
+        is_open |= inner.compound and not inner.text[0].isdigit()  # "f of x y" may have two arguments.
         while (separator := rules.separators.find(reading, inner.end)) and (following := self.signed(separator.end)):
+            is_open |= following.compound or following.raised
             inner = inner.then(following, inner.text + separator.value + following.text)
         if reading.key(inner.end) in rules.not_after_argument or (inner.number and not self.closes(inner.end)):
             return None
-        return Part(inner.end, f"{function.text}({inner.text})", variable=True, sure=True)
+        text, is_open = function.text + notation.bracketed(inner.text), is_open and function.text not in _ORDERS
+        return replace(around(inner, text, "argument", sure=True, is_open=is_open), variable=True)
 
     def _indexed(self, factor: Part, base: Part) -> Part | None:
         """An index that is not announced is only what convention makes one: "x i" and "x one", but not "m c"."""
@@ -152,7 +158,8 @@ class OperandReader:
         if not index:
             return None
         usual = letter in "xyzθλ" and not is_digits(reading.key(at)) and self.closes(end)
-        return Part(end, factor.text + notation.lowered(index), factor.variable, announced or usual or factor.sure)
+        text, sure = factor.text + notation.lowered(index), announced or usual or factor.sure
+        return Part(end, text, factor.variable, sure, tail="index" if index.isalpha() else "")
 
     def _is_index(self, index: str, letter: str) -> bool:
         return letter.lower() in self._rules.indices.get(index, "")
@@ -167,9 +174,12 @@ class OperandReader:
         reading, rules = self._reading, self._rules
         if suffix := rules.suffixes.find(reading, factor.end):
             is_sure = factor.variable or self.closes(suffix.end)  # Not "two squared errors".
-            return Part(suffix.end, factor.text + suffix.value, factor.variable, True) if is_sure else None
+            return with_power(factor, suffix.end, factor.text + suffix.value) if is_sure else None
         if factor.variable and (suffix := rules.unsure_suffixes.find(reading, factor.end)):
-            return Part(suffix.end, factor.text + suffix.value, True, factor.sure or factor.text == "π")
+            part = replace(factor, end=suffix.end, text=factor.text + suffix.value, tail="")
+            if suffix.value in "²ᵀ⁻¹":
+                part = with_power(factor, part.end, part.text)
+            return replace(part, sure=factor.sure or factor.text == "π", halved=part.halved or "/" in suffix.value)
         return None
 
     def _power(self, factor: Part, base: Part) -> Part | None:
@@ -180,6 +190,9 @@ class OperandReader:
         is_natural = base.text in ("e", "E")
         if not (exponent := self._exponent(power.end, whole=is_natural)):
             return None
+        has_unit = factor.number and not factor.text[-1].isdigit()
+        if has_unit and (self._language.units.symbols.find(reading, exponent.end) or not self.closes(exponent.end)):
+            return None  # "zehn Meter hoch zwei Meter breit"
         named = reading.key(exponent.end) in rules.after_exponent
         if not (announced or named):  # Not "from A to the B side", nor "five to the six of them".
             is_usual = factor.text in ("2", "10") or (factor.variable and factor.text.islower()) or is_natural
@@ -190,8 +203,13 @@ class OperandReader:
                 or not (is_plain or self.closes(exponent.end))
             ):
                 return None
-        text = (f"({factor.text})" if "/" in factor.text else factor.text) + notation.raised(exponent.text)
-        return Part(exponent.end + named, text, factor.variable or exponent.variable, sure=True)
+        text = factor.text + notation.raised(exponent.text)
+        part, is_degree = with_power(factor, exponent.end + named, text), not exponent.variable and exponent.text != "1"
+        is_closed = named or is_bracketed(exponent) or exponent.text in ("iπ", "πi")  # Euler's identity.
+        tail: Tail = "" if is_closed else "degree" if is_degree and not is_natural else "exponent"
+        is_open = part.ambiguous or exponent.ambiguous or has_own_factor(exponent)
+        is_open |= exponent.halved and exponent.variable  # "e hoch x halbe"
+        return replace(part, variable=factor.variable or exponent.variable, tail=tail, ambiguous=is_open)
 
     def _exponent(self, at: int, *, whole: bool) -> Part | None:
         """Only the natural exponential takes a product: "e to the i pi", but "x to the power of two y"."""

@@ -3,14 +3,17 @@
 from workers.text.numbers import Number, NumberReader, is_digits, word_ordinal, word_value
 from workers.text.reading import Change, Found, Reading
 from workers.text.rules import Rules
+from workers.text.runs import Runs
 
 _YEARS = range(1900, 2100)
+_POWERS = [10**exponent for exponent in range(2, 13)]
 
 
 class QuantityReader:
     def __init__(self, reading: Reading, rules: Rules) -> None:
         self._reading, self._rules, self._units = reading, rules, rules.units
         self.numbers = NumberReader(reading, rules)
+        self.runs = Runs(reading, rules, self.numbers)
 
     def change(self) -> Change | None:
         """For the words at the reading's start."""
@@ -23,21 +26,16 @@ class QuantityReader:
             return self._bare_decimal(at + 1)
         if not (number := self.numbers.number(at)):
             return self._one(at)
-        if self.numbers.goes_on(number.end) or (number.rough and reading.before() in rules.vague):
-            return Change(self.run_end(number.end))
-        if self._shares_scale(word_value(self._earlier_end(), self._rules.language), number):
+        if end := self.runs.kept_end(number):
+            return Change(end)
+        if self._is_vague(number) or self._ends_kept_range(number):
             return Change(number.end)
         if measure := self.measure(number):
-            return Change(*measure)
+            is_crowded = self.numbers.goes_on(measure.end) and not measure.value[-1].isalpha()  # Not "$10 20 times".
+            return Change(self.runs.end(measure.end)) if is_crowded else Change(*measure)
         if span := self._range(number):
             return span
         return Change(number.end, number.text if self._wants_digits(number) else None)
-
-    def run_end(self, at: int) -> int:
-        """Numbers in a row may be a time, a code or a stammer, so they all stay."""
-        while self.numbers.goes_on(at):
-            at += 1
-        return at
 
     def measure(self, number: Number) -> Found | None:
         """The number with the unit that follows it."""
@@ -52,7 +50,7 @@ class QuantityReader:
         reading, at = self._reading, number.end
         if not (unit := self._units.symbols.find(reading, at)) or self._rules.idioms.find(reading, at):
             return None
-        word = reading.key(at) if unit.end == at + 1 else ""
+        word = reading.text(at) if unit.end == at + 1 else ""
         if word in self._units.unsure and (self._is_small(number) or self.numbers.goes_on(unit.end)):
             return None
         return None if word in self._units.not_after_year and number.whole in _YEARS else unit
@@ -90,13 +88,17 @@ class QuantityReader:
         link = reading.key(first.end)
         if link not in rules.until | rules.alternatives or not (second := self.numbers.number(first.end + 1)):
             return None
-        if self._shares_scale(first.whole, second) or self.numbers.goes_on(second.end):
-            return Change(self.run_end(second.end))
+        if self.numbers.goes_on(second.end):
+            return Change(self.runs.end(second.end))
+        if end := self.runs.rest_end(second):
+            return Change(end)
         if unit := self._unit(second):
             leading = unit.value if unit.value in self._units.leading and first.whole not in _YEARS else ""
             return Change(unit.end, f"{leading}{first.text} {link} {self._with_unit(second.text, unit.value)}")
         is_range = link in rules.until or reading.before() == rules.between or not second.plain
-        if is_range and not (self._is_small(first) and self._is_small(second)) and not (first.rough or second.rough):
+        if is_range and (first.rough or second.rough):
+            return Change(second.end)
+        if is_range and not (self._is_small(first) and self._is_small(second)):
             return Change(second.end, f"{first.text} {link} {second.text}")
         return None
 
@@ -106,28 +108,37 @@ class QuantityReader:
         at = reading.start - 1 - (reading.before() in rules.until | rules.alternatives)
         return reading.words[at].key.rstrip("-") if at >= 0 and reading.words[at + 1].gap in ("", ",") else ""
 
-    def _shares_scale(self, first: int | None, second: Number) -> bool:
-        """As in "two or three hundred", which is not "2 or 300"."""
-        if not first or not second.whole or not second.plain or is_digits(self._reading.key(second.end - 1)):
-            return False
-        return any(second.whole % scale == 0 and first < second.whole // scale for scale in (100, 1000))
+    def _ends_kept_range(self, number: Number) -> bool:
+        earlier, rules = self._earlier_end(), self._rules.numbers
+        if earlier in rules.articles:  # "ein bis zwei Prozent"
+            return self._reading.before() in rules.until | rules.alternatives
+        return self.runs.shares_scale(word_value(earlier, self._rules.language), number)
+
+    def _is_vague(self, number: Number) -> bool:
+        """As in "half a million" and "mehrere zehntausend"."""
+        before, rules = self._reading.before(), self._rules.numbers
+        is_scale = number.rough or number.whole in _POWERS
+        return (number.rough and before in rules.vague) or (is_scale and before in rules.multiples)
 
     def _one(self, at: int) -> Change | None:
         """The article counts only before a few units: "ein Prozent"."""
         if self._reading.key(at) not in self._rules.numbers.articles:
             return None
         unit = self._unit(Number(at + 1, "1", 1))
+        if unit and self.numbers.goes_on(unit.end):  # "ein Meter achtzig"
+            return Change(self.runs.end(unit.end))
         is_count = unit and unit.value in self._units.after_article
         return Change(unit.end, self._with_unit("1", unit.value)) if unit and is_count else None
 
     def _negative(self, at: int) -> Change | None:
         """Elsewhere the word may stand between two things: "the price minus ten percent"."""
         number = self.numbers.number(at)
-        if not number or self.numbers.goes_on(number.end):
+        if not number or self.runs.kept_end(number):
             return None
         signed = Number(number.end, "−" + number.text, plain=False)
         end, text = self.measure(signed) or (signed.end, signed.text)
-        is_value = "°" in text or self._reading.before() in self._rules.numbers.before_value
+        before = self._reading.before()
+        is_value = ("°" in text and not before) or before in self._rules.numbers.before_value
         return Change(end, text) if is_value and text[0] == "−" else None
 
     def _bare_decimal(self, at: int) -> Change | None:
@@ -136,10 +147,13 @@ class QuantityReader:
         if is_digits(self._reading.key(at)) or not (places := self.numbers.places(at)):
             return None
         if self._reading.before() not in rules.before_value:
-            return Change(self.run_end(at))
+            return Change(self.runs.end(at))
         number = Number(places.end, f"0{rules.decimal_mark}{places.value}", plain=False)
         measure = self.measure(number)
-        return Change(*measure) if measure else Change(number.end, number.text if len(places.value) > 1 else None)
+        is_spelled = places.end - at == len(places.value) > 1 and not self.numbers.goes_on(number.end)
+        if measure or is_spelled:  # Not "at point twelve".
+            return Change(*measure) if measure else Change(number.end, number.text)
+        return Change(self.runs.end(number.end))
 
     def _ordinal(self, at: int) -> Change | None:
         """Only in dates and the like. Elsewhere "twenty second" may be a length of time."""

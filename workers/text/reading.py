@@ -5,10 +5,13 @@ rule needs to say when it is complete.
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 _REACH = 60  # The most words that one rule reads, which bounds its time, its depth and what it holds back.
+_BEHIND = 12  # No rule looks back so far.
+_TOKEN = re.compile(r"\S+")
 _OPENING, _CLOSING = "\"'„“‚‘«»([¿", "\"'“”‘’«»)].,;:!?…"
 
 
@@ -26,12 +29,13 @@ class Change(NamedTuple):
 
     end: int
     text: str | None = None
+    is_formula: bool = False
 
 
-def split_words(text: str, is_part: Callable[[str], bool]) -> list[Word]:
-    """A word is split at its hyphens only if all of its parts are known."""
-    words, gap = [], ""
-    for token in re.finditer(r"\S+", text):
+def split_words(text: str, first: int, is_part: Callable[[str], bool]) -> list[Word]:
+    """From a few words before the character `first`. A word is split at hyphens only if all its parts are known."""
+    words, gap, earlier = [], "", text[:first].rsplit(maxsplit=_BEHIND)
+    for token in _TOKEN.finditer(text, len(earlier[0]) if len(earlier) > _BEHIND else 0):
         opened = token[0].lstrip(_OPENING)
         core = opened.rstrip(_CLOSING)
         if "(" in core and opened[len(core) :].startswith(")"):
@@ -66,12 +70,18 @@ class Reading:
 
     def bridge(self, at: int) -> bool:
         """Overlook the comma before a word. Returns whether there is one."""
-        gap = self.words[at].gap
+        gap = self.words[at].gap if at < min(len(self.words), self.start + _REACH) else ""
         if gap.startswith(","):
             self.furthest = max(self.furthest, at)
         if gap == ",":
             self.bridges.add(at)
         return gap == ","
+
+    @contextmanager
+    def bridged(self, at: int) -> Iterator[bool]:
+        """The same, for a while."""
+        yield self.bridge(at)
+        self.bridges.discard(at)
 
     def text(self, at: int) -> str:
         return self.key(at) and self.words[at].text
@@ -81,6 +91,11 @@ class Reading:
         if count > self.start or any(self.words[self.start - back].gap not in ("", "-") for back in range(count)):
             return ""
         return self.words[self.start - count].key
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether a rule has read as far as it may, and so may have missed something."""
+        return self.furthest >= self.start + _REACH - 1
 
     @property
     def opens_sentence(self) -> bool:
@@ -99,6 +114,14 @@ class Phrases:
         self.values = {tuple(phrase.split()): value for phrase, value in values.items()}
         self._beginnings = {phrase[:length] for phrase in self.values for length in range(1, len(phrase))}
         self.first_words = {phrase[0] for phrase in self.values}
+        self._endings = {phrase[length:] for phrase in self.values for length in range(len(phrase))}
+
+    def length_before(self, reading: Reading, skipped: int = 0) -> int:
+        """Of the longest one that ends so many words before the reading's start, or 0."""
+        length, phrase = 0, tuple[str, ...]()
+        while (phrase := (reading.before(skipped + len(phrase) + 1), *phrase)) in self._endings:
+            length = len(phrase) if phrase in self.values else length
+        return length
 
     def find(self, reading: Reading, at: int) -> Found | None:
         """The longest one at this word. It looks no further than it must."""

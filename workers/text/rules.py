@@ -41,6 +41,11 @@ class NumberRules(_Section):
     large: dict[str, int]
     fractions: dict[str, int]
     vague: Words
+    multiples: Words
+    inside: Words
+    before_noun: Words
+    article_decimals: bool
+    hedges: Words
     between: str
     until: Words
     alternatives: Words
@@ -53,6 +58,8 @@ class NumberRules(_Section):
 class DateRules(_Section):
     paired_years: bool
     before_year: Words
+    not_before_year: Words
+    clock: Words
     decades: dict[str, str]
     months: Words
     before_month: str
@@ -68,6 +75,7 @@ class UnitRules(_Section):
     cents: Table
     after_article: Words
     unsure: Words
+    plural: str
     not_after_year: Words
 
 
@@ -78,6 +86,11 @@ class FormulaRules(_Section):
     over: Table
     not_over: Words
     results: Words
+    adverbs: Words
+    groups: Table
+    wholes: Table
+    unread: Table
+    operations: Words
     powers: Table
     unsure_powers: Table
     not_before_power: Words

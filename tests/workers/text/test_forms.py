@@ -8,6 +8,7 @@ from protocol.settings import Settings
 from tests.workers.text.streams import Stream
 from workers.text.engine import load_text_engine
 from workers.text.forms import written_forms
+from workers.text.reading import Reading
 from workers.text.rules import LANGUAGES
 
 
@@ -76,3 +77,26 @@ def test_a_number_is_held_until_it_is_complete_and_no_longer(engine):
 @pytest.mark.parametrize("phrase", ["x plus ", "open bracket ", "f of ", "one ", "e to the ", "square root of ", "9"])
 def test_endless_input_ends(engine, phrase):
     assert Stream(engine).say((phrase * 10_000)[:3000].strip(), final=True)[0]
+
+
+@pytest.mark.parametrize(
+    "phrase", ["x ", "a b c ", "x plus ", "f of ", "e to the ", "one thousand, ", "minus ten meters "]
+)
+def test_a_word_is_read_only_a_few_times(monkeypatch, phrase):
+    """However long a run of mathematics is. Reading it afresh from each word took thousands of looks a word."""
+    looks, key = [], Reading.key
+    monkeypatch.setattr(Reading, "key", lambda reading, at: looks.append(at) or key(reading, at))
+    text = (phrase * 10_000)[:10_000]
+    written_forms("en").write(text)
+    assert len(looks) < 200 * len(text.split())
+
+
+def test_a_formula_too_long_to_read_stays_whole():
+    text = " plus ".join(["x squared"] * 50)
+    assert written_forms("en").write(text) == text
+
+
+def test_a_formula_in_words_is_one_span_for_punctuation():
+    text = "take a plus b over two the rest is twenty percent"
+    spans = written_forms("en").spans(text)
+    assert [text[span.start : span.stop] for span in spans] == ["a plus b over two", "twenty percent"]
