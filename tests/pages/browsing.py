@@ -1,10 +1,11 @@
 """Chromium, watched for what no page may do."""
 
-import os
+import asyncio
 import shutil
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
+from lab.processes import clean_environment
 from tests.pages.scripted import LECTURER_KEY, WORKER_KEY
 from tests.support.processes import started
 
@@ -49,15 +50,22 @@ def watched_page(browser, *, expected_errors=(), **options):
     try:
         yield page
     finally:
-        context.close()
+        close(context)
     unexpected = [error for error in errors if not any(part in error for part in expected_errors)]
     assert not unexpected, unexpected
     assert asked - {""} <= opened  # A blob has no host.
 
 
+def close(context):
+    """Now and then Chromium never says that a context with several tabs is closed, and Playwright has no time limit."""
+    for one in [*context.pages, context]:
+        with suppress(TimeoutError):
+            one._sync(asyncio.wait_for(one._impl_obj.close(), 10))
+
+
 def server(command, data, *arguments):
     """These outlive a test, and so the fixture that keeps the developer's settings out."""
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("SIMULECT_")}
+    environment = clean_environment()
     environment |= {"SIMULECT_LECTURER_KEY": LECTURER_KEY, "SIMULECT_WORKER_KEY": WORKER_KEY}
     return started(command, "--port", 0, "--data", data, *arguments, env=environment)
 

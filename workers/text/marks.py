@@ -22,7 +22,6 @@ _FLUENT_SECONDS, _PAUSE_SHARE, _RECENT_GAPS = 0.2, 1 / 5, 150
 _UNKNOWN_SHARES, _TRUST, _RECENT_WORDS = (0.1, 0.3), (0.9, 0.25), 60
 _USUAL_ODDS, _USUAL_NAME_ODDS = {".": 0.0, "?": -2.5, ",": -2.7, "": 0.0}, -3.0
 _LENGTHS, _USUAL_STOP_ODDS = (3, 10, 20), (-4.5, -2.8, -2.2)  # After so many words, in transcripts of talks.
-_NAME_ODDS = -1.0  # A misheard word looks like a name.
 _PLAIN_STOP_SECONDS, _PLAIN_COMMA_SECONDS, _PLAIN_LEAST_WORDS = 0.6, 0.35, 3  # With no model.
 _USUAL_WORDS, _ODDS_A_WORD = 35, 0.3  # Past this length, a sentence's end grows ever likelier.
 _MOST_CONTEXT, _KEPT_CONTEXT = 400, 150  # In characters. It moves on in hops, since a move is read afresh.
@@ -124,14 +123,13 @@ class Chooser:
         unknown = sum(not zipf(word, self._language) for word in recent) / max(len(recent), _RECENT_WORDS / 3)
         return float(np.interp(unknown, _UNKNOWN_SHARES, _TRUST))
 
-    @staticmethod
-    def _prior(option: Choice, usual_case: str, length: int, pause: float | None, trust: float) -> float:
+    def _prior(self, option: Choice, usual_case: str, length: int, pause: float | None, trust: float) -> float:
         is_stop, odds = option.mark in STOPS, (1 - trust) * _USUAL_ODDS[option.mark]
         if is_stop:
             odds += (1 - trust) * float(np.interp(length, _LENGTHS, _USUAL_STOP_ODDS))
             odds += _ODDS_A_WORD * max(0, length - _USUAL_WORDS)
         elif option.word != usual_case:
-            odds += trust * _NAME_ODDS + (1 - trust) * _USUAL_NAME_ODDS
+            odds += trust * self._rules.capital_odds + (1 - trust) * _USUAL_NAME_ODDS
         if option.mark and pause is not None:
             odds += float(np.interp(pause, _PAUSES, _STOP_ODDS if is_stop else _COMMA_ODDS))
         return odds

@@ -121,6 +121,7 @@ class FormulaRules(_Section):
 
 class SentenceRules(_Section):
     capitals: Words
+    capital_odds: float
     never_last: Words
 
 
