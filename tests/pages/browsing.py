@@ -1,8 +1,7 @@
 """Chromium, watched for what no page may do."""
 
-import asyncio
 import shutil
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 from lab.processes import clean_environment
@@ -50,17 +49,12 @@ def watched_page(browser, *, expected_errors=(), **options):
     try:
         yield page
     finally:
-        close(context)
+        for tab in context.pages:  # Closing a context that still has several tabs can hang Chromium.
+            tab.close()
+        context.close()
     unexpected = [error for error in errors if not any(part in error for part in expected_errors)]
     assert not unexpected, unexpected
     assert asked - {""} <= opened  # A blob has no host.
-
-
-def close(context):
-    """Now and then Chromium never says that a context with several tabs is closed, and Playwright has no time limit."""
-    for one in [*context.pages, context]:
-        with suppress(TimeoutError):
-            one._sync(asyncio.wait_for(one._impl_obj.close(), 10))
 
 
 def server(command, data, *arguments):
