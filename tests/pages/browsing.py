@@ -1,8 +1,10 @@
 """Chromium, watched for what no page may do."""
 
 import shutil
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
+
+from playwright.sync_api import Error
 
 from lab.processes import clean_environment
 from tests.pages.scripted import LECTURER_KEY, WORKER_KEY
@@ -49,10 +51,15 @@ def watched_page(browser, *, expected_errors=(), **options):
     try:
         yield page
     finally:
-        for tab in context.pages:  # Closing a context that still has several tabs can hang Chromium.
-            tab.close()
+        logged = list(errors)
+        # Chromium can hang if a tab is closed while it reloads itself. Unlike closing, going away has a time limit.
+        for tab in context.pages:
+            for _ in range(3):
+                with suppress(Error):
+                    tab.goto("about:blank", timeout=10_000)
+                    break
         context.close()
-    unexpected = [error for error in errors if not any(part in error for part in expected_errors)]
+    unexpected = [error for error in logged if not any(part in error for part in expected_errors)]
     assert not unexpected, unexpected
     assert asked - {""} <= opened  # A blob has no host.
 

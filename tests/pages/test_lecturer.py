@@ -155,6 +155,7 @@ def test_the_next_key_in_a_browser_sees_nothing_of_the_last(lectern, hearer, hal
     press(page, "Forget the key")
     for one in page, tab:
         expect(one.get_by_label("Lecturer key")).to_be_visible()
+    tab.close()
     stored = page.evaluate("JSON.stringify([localStorage, sessionStorage])")
     assert teacher.key not in stored
     assert other.key not in stored
