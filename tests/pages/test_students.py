@@ -212,6 +212,7 @@ def test_a_hundred_languages_can_come_and_go_under_the_reader(join, lecture):
 def test_a_language_that_goes_before_its_first_words_is_taken_up_again(join, lecture):
     page = join(lecture, "?lang=fr")
     expect(page.get_by_label("Language")).to_have_value("fr")
+    assert wait_for(lecture.viewers) == {"fr": 1}  # The menu shows it before the display has admitted the page.
     lecture.languages = ("de", "en")
     lecture.enter("live")
     expect(page.locator("#state")).to_have_text("Waiting")
