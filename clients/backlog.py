@@ -8,7 +8,6 @@ _MESSAGE_BYTES = 1 << 18
 class Backlog:
     def __init__(self, audio_format: AudioFormat) -> None:
         self.format = audio_format
-        self.acknowledged = 0.0
         self._audio = bytearray()
         self._first = self._sent = 0  # Byte offsets in the whole lecture.
 
@@ -26,7 +25,7 @@ class Backlog:
     def acknowledge(self, until: float) -> None:
         first = max(self._first, self.format.offset(until))
         del self._audio[: first - self._first]
-        self._first, self._sent, self.acknowledged = first, max(self._sent, first), max(self.acknowledged, until)
+        self._first, self._sent = first, max(self._sent, first)
 
     def rewind(self, to: float) -> None:
         self._sent = max(self._first, self.format.offset(to))

@@ -8,6 +8,7 @@ from typing import Literal
 
 from clients.requests import ask
 from protocol.errors import SimulectError
+from protocol.files import read_bytes
 from protocol.messages import LECTURER_API, Started
 from protocol.terms import MOST_DOCUMENT_BYTES
 
@@ -21,7 +22,7 @@ class Material:
         """A mistyped path is refused before anything starts."""
         self._slides, self._glossaries = slides, glossaries
         for path in [*slides, *glossaries]:
-            _read(path, 0)
+            read_bytes(path, 0)
 
     async def send(self, server: str, key: str, started: Started, *, needs_glossary: bool = False) -> None:
         """The lecture goes on without a file that is refused, unless that is a glossary which it needs."""
@@ -36,16 +37,8 @@ class Material:
                 logger.warning("Going on without %s. %s", path.name, error)
 
 
-def _read(path: Path, most_bytes: int) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(most_bytes)
-    except OSError as error:
-        raise SimulectError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-
-
 async def _upload(url: str, key: str, path: Path) -> int:
-    data = await asyncio.to_thread(_read, path, MOST_DOCUMENT_BYTES + 1)
+    data = await asyncio.to_thread(read_bytes, path, MOST_DOCUMENT_BYTES + 1)
     if len(data) > MOST_DOCUMENT_BYTES:
         raise SimulectError(f"{path.name} is larger than {MOST_DOCUMENT_BYTES >> 20} MiB. Use a smaller one.")
     answer = await ask("POST", url, key, params={"name": path.name}, content=data, timeout=_PATIENCE_SECONDS)

@@ -3,7 +3,7 @@
 import logging
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -98,3 +98,11 @@ def read_times(path: Path) -> list[tuple[float, float]]:
             raise SimulectError(f"{path} has the line {line[:40]!r}. Write a start and an end in seconds, like 1.5 4.")
         times.append((start, end))
     return times
+
+
+def require_distinct_names(recordings: Iterable[tuple[str, Path]]) -> None:
+    seen: dict[str, Path] = {}
+    for name, audio in recordings:
+        if other := seen.get(name.casefold()):
+            raise SimulectError(f"{other} and {audio} have the same name. Rename one, or leave it out.")
+        seen[name.casefold()] = audio

@@ -4,7 +4,7 @@ That makes tuning quick. It leaves out the network and the other processes, so i
 """
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from lab.samples import Sample
 from lab.screen import Screen
@@ -44,3 +44,17 @@ def simulate(engine: Engine, sample: Sample) -> dict[str, Screen]:
     for at, segment in replay(engine, sample.pcm, sample.source, [sample.target]):
         screens[segment.lang].show(segment.segment, segment.text, at)
     return screens
+
+
+def run_orders(engine: Engine, orders: Sequence[Order]) -> list[Results]:
+    replies: list[Reply] = []
+    while engine.turn(orders, replies.append):
+        orders = []
+    return results_of(replies)
+
+
+def results_of(replies: Sequence[Reply]) -> list[Results]:
+    for reply in replies:
+        if isinstance(reply, Failed):
+            raise SimulectError(f"The engine failed: {reply.reason}. Check the languages.")
+    return [reply for reply in replies if isinstance(reply, Results)]

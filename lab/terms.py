@@ -14,11 +14,11 @@ from lab.measures import score
 from lab.report import Row
 from lab.samples import Sample
 from lab.screen import Screen
-from lab.simulation import replay
+from lab.simulation import replay, run_orders
 from protocol.errors import SimulectError
 from protocol.events import Segment
 from protocol.files import read_text
-from protocol.messages import Adapt, Failed, Finish, Open, Results
+from protocol.messages import Adapt, Finish, Open
 from protocol.terms import Term
 from workers.runtime import Audio, Engine, Order, Reply
 from workers.terms.lexicon import frequencies
@@ -102,15 +102,8 @@ def transcribe(engine: Engine, sample: Sample, terms: Sequence[Term], *, live: b
 
 def _at_once(engine: Engine, sample: Sample) -> Iterator[tuple[float, Segment]]:
     opening = Open(stream=0, media="audio", source=sample.source, targets=[])
-    orders: list[Order] = [opening, Audio(0, sample.pcm), Finish(stream=0)]
-    replies: list[Reply] = []
-    while engine.turn(orders, replies.append):
-        orders = []
-    for reply in replies:
-        if isinstance(reply, Failed):
-            raise SimulectError(f"The engine failed: {reply.reason}. Check the languages.")
-        if isinstance(reply, Results):
-            yield from ((sample.seconds, segment) for segment in reply.segments)
+    results = run_orders(engine, [opening, Audio(0, sample.pcm), Finish(stream=0)])
+    return ((sample.seconds, segment) for one in results for segment in one.segments)
 
 
 def count_right(listed: Sequence[str], reference: str, text: str) -> tuple[int, int]:

@@ -14,11 +14,12 @@ from rapidfuzz.distance import Levenshtein
 from lab.measures import chrf
 from lab.report import Row
 from lab.samples import Sample
+from lab.simulation import results_of, run_orders
 from protocol.errors import SimulectError
 from protocol.events import Segment
 from protocol.files import read_text
 from protocol.languages import parse_language, require_served
-from protocol.messages import Adapt, Failed, Finish, Open, Polish, Results, Translate
+from protocol.messages import Adapt, Finish, Open, Polish, Results, Translate
 from protocol.pcm import WORKER_FORMAT
 from protocol.settings import Settings
 from protocol.terms import Term
@@ -60,7 +61,7 @@ def time_events(path: Path, terms: Sequence[Term] = ()) -> Row:
     """Each line grows word by word, as a live segment does. The times are the engine's, in CPU time."""
     (language, lines), engine, times = _lines(path), load_text_engine(Settings()), []
     opening = Open(stream=0, media="spoken", source=language, targets=[language])
-    _run(engine, [opening, Adapt(stream=0, language=language, terms=list(terms))])
+    run_orders(engine, [opening, Adapt(stream=0, language=language, terms=list(terms))])
     for number, words in enumerate(line.split() for line in lines):
         for count in range(1, len(words) + 1):
             cut = count if count == len(words) else max(0, count - _DRAFT_WORDS)
@@ -69,7 +70,7 @@ def time_events(path: Path, terms: Sequence[Term] = ()) -> Row:
                 lang=language, segment=number, committed=committed, draft=draft, final=not draft, start=0, end=0
             )
             order, began = Polish(stream=0, segments=[event]), time.thread_time()
-            _run(engine, [order])
+            run_orders(engine, [order])
             times.append(1000 * (time.thread_time() - began))
     slowest = quantiles(times, n=100, method="inclusive")[-1] if len(times) > 1 else times[0]
     return {"file": path.name, "terms": len(terms), "events": len(times), "mean_ms": fmean(times), "p99_ms": slowest}
@@ -116,20 +117,6 @@ def _stops(text: str) -> tuple[list[int], str]:
     return list(accumulate(map(len, sentences[:-1]))), "".join(sentences)
 
 
-def _run(engine: Engine, orders: Sequence[Order]) -> list[Results]:
-    replies: list[Reply] = []
-    while engine.turn(orders, replies.append):
-        orders = []
-    return _results(replies)
-
-
-def _results(replies: Sequence[Reply]) -> list[Results]:
-    for reply in replies:
-        if isinstance(reply, Failed):
-            raise SimulectError(f"The engine failed: {reply.reason}. Check the languages.")
-    return [reply for reply in replies if isinstance(reply, Results)]
-
-
 def _finals(results: Iterable[Results]) -> list[Segment]:
     return [segment for one in results for segment in one.segments if segment.final and segment.text]
 
@@ -139,13 +126,13 @@ def _hear(engine: Engine, sample: Sample) -> list[Results]:
     size = WORKER_FORMAT.offset(_PIECE_SECONDS)
     orders: list[Order] = [Open(stream=0, media="audio", source=sample.source, targets=[sample.source])]
     orders += [*(Audio(0, sample.pcm[at : at + size]) for at in range(0, len(sample.pcm), size)), Finish(stream=0)]
-    return [results for order in orders for results in _run(engine, [order])]
+    return [results for order in orders for results in run_orders(engine, [order])]
 
 
 def _punctuate(engine: Engine, language: str, heard: Sequence[Results]) -> list[Results]:
     orders: list[Order] = [Open(stream=0, media="spoken", source=language, targets=[language], bare=True)]
     orders += [*(Polish(stream=0, segments=one.segments, finished=one.finished) for one in heard), Finish(stream=0)]
-    return [results for order in orders for results in _run(engine, [order])]
+    return [results for order in orders for results in run_orders(engine, [order])]
 
 
 def _translate(settings: Settings, sample: Sample, finals: Sequence[Segment]) -> str:
@@ -159,5 +146,5 @@ def _translate(settings: Settings, sample: Sample, finals: Sequence[Segment]) ->
         while engine.turn(orders, replies.put):
             orders = []
         while len(texts) < len(finals):
-            texts |= {one.segment: one.text for results in _results([replies.get()]) for one in results.segments}
+            texts |= {one.segment: one.text for results in results_of([replies.get()]) for one in results.segments}
     return " ".join(text for _, text in sorted(texts.items()))

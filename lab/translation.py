@@ -9,9 +9,9 @@ from typing import Any
 import sacrebleu
 
 from lab.report import Row
+from lab.samples import read_lines
 from protocol.errors import SimulectError
 from protocol.events import Segment
-from protocol.files import read_text
 from protocol.languages import require_served
 from protocol.messages import Open, Results, Translate
 from protocol.settings import Settings
@@ -28,7 +28,7 @@ _BASELINE_BATCH = 32
 
 def time_translation(settings: Settings, text: Path, reference: Path, source: str, target: str) -> list[Row]:
     """Both have the same beam and cores, and are loaded and warm. The baseline has float32 and sorted batches."""
-    lines, expected = (read_text(path).removesuffix("\n").split("\n") for path in (text, reference))
+    lines, expected = read_lines(text), read_lines(reference)
     if len(lines) != len(expected) or not any(lines):
         raise SimulectError(f"{text} and {reference} must have a sentence a line, and as many lines. Check them.")
     if len(settings.mt) != 1 or "://" in settings.mt[0]:

@@ -46,7 +46,6 @@ class Hub:
     ) -> None:
         self.log, self._data, self.keys, self._public_url, self._clock = log, data, keys, public_url, clock
         self.workers: list[Worker] = []
-        self.workers_admitted = 0
         self.starting = False  # While it is known that more workers are about to register.
         self.lectures: dict[str, Lecture] = {}  # The running ones by their codes, oldest first.
         self.catalogue = Catalogue(log)
@@ -106,7 +105,6 @@ class Hub:
         worker = Worker(registration, outbox, self._wake_restless)
         outbox.send(Registered())
         self.workers.append(worker)
-        self.workers_admitted += 1
         if not self.starting:
             _log_arrival(worker)
         self._wake_all()

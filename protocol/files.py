@@ -1,4 +1,4 @@
-"""Text files, as people save them."""
+"""Files, as people save them."""
 
 import codecs
 import unicodedata
@@ -10,14 +10,19 @@ from protocol.errors import SimulectError
 def read_text(file: Path | bytes, name: str = "The file") -> str:
     """UTF-8, or UTF-16 with its mark as Windows saves it. Any other encoding would be a guess."""
     if isinstance(file, Path):
-        name = str(file)
+        name, file = str(file), read_bytes(file)
     try:
-        data = file.read_bytes() if isinstance(file, Path) else file
-        text = data.decode("utf-16" if data.startswith((codecs.BOM_LE, codecs.BOM_BE)) else "utf-8-sig")
-    except OSError as error:
-        raise SimulectError(f"Cannot read {name}: {error.strerror}. Check the path.") from None
+        text = file.decode("utf-16" if file.startswith((codecs.BOM_LE, codecs.BOM_BE)) else "utf-8-sig")
     except UnicodeDecodeError:
         text = "\0"
     if "\0" in text:
         raise SimulectError(f"{name} is not text in UTF-8. Save it with that encoding.")
     return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def read_bytes(path: Path, most_bytes: int = -1) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(most_bytes)
+    except OSError as error:
+        raise SimulectError(f"Cannot read {path}: {error.strerror}. Check the path.") from None

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-PICTURE_NAME = r"^[0-9a-f]{32}\.jpg$"
-
 
 class LectureFiles:
     def __init__(self, data: Path, code: str) -> None:

@@ -27,13 +27,8 @@ _SAMPLE_ROWS = 200
 _CELL_START, _FORMULA = r"(^|[;\t\r\n])", r"""(?=['" ]*[=+\-@])"""
 
 
-def read_rows(data: bytes, name: str) -> Rows:
-    """The first sheet that is not empty. Cells are stripped, and empty rows stay, so that `rows[0]` is row 1."""
-    return next((rows for rows in read_sheets(data, name) if any(rows)), [])
-
-
 def read_sheets(data: bytes, name: str) -> list[Rows]:
-    """Every visible sheet. A row ends with its last cell that is not empty."""
+    """Every visible sheet. Cells are stripped, and a row ends with its last that is not empty. Empty rows stay."""
     suffix = PurePath(name).suffix.lower()
     if is_encrypted_office_file(data):
         raise SimulectError(f"{name} is encrypted. Save a copy without a password.")

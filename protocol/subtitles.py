@@ -8,8 +8,6 @@ from collections.abc import Iterable
 from itertools import accumulate, pairwise
 from typing import Literal
 
-import pysubs2
-
 from protocol.events import Segment
 
 LINE_CHARACTERS, CUE_LINES = 42, 2
@@ -18,6 +16,8 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def subtitle_file(segments: Iterable[Segment], file_format: Literal["srt", "vtt"]) -> str:
+    import pysubs2  # Few commands need it.
+
     subtitles, free = pysubs2.SSAFile(), 0
     for segment in segments:
         if cues := _cues(one_line(segment.text)):

@@ -26,7 +26,6 @@ Target = Annotated[
     str | None, Option("--to", metavar="LANG", help="The translation's.", show_default="en, or de for English")
 ]
 PeerFolder = Annotated[Path | None, Option(metavar="DIR", help="Also run the peer that is installed here.")]
-Json = o.Json
 
 
 @app.command()
@@ -44,7 +43,7 @@ def latency(
     ] = 1,
     simulate: Annotated[bool, Option("--simulate", help="Replay on a simulated clock, for tuning.")] = False,
     plot: Annotated[Path | None, Option(metavar="FILE", help="Draw quality against lag, as SVG or PNG.")] = None,
-    as_json: Json = False,
+    as_json: o.Json = False,
     speech: o.Speech = None,
     asr: o.Asr = None,
     mt: o.Mt = None,
@@ -92,7 +91,7 @@ def file(
     target: Target = None,
     peer: PeerFolder = None,
     float32: Annotated[bool, Option("--float32", help="Also score the unquantised model on whole lines.")] = False,
-    as_json: Json = False,
+    as_json: o.Json = False,
     speech: o.Speech = None,
     asr: o.Asr = None,
     mt: o.Mt = None,
@@ -117,7 +116,7 @@ def file(
 @app.command()
 def capacity(
     random_weights: Annotated[bool, Option("--random-weights", help="Canary's shape, with no download.")] = False,
-    as_json: Json = False,
+    as_json: o.Json = False,
     speech: o.Speech = None,
     pace: o.Pace = None,
     device: o.Device = None,
@@ -133,7 +132,7 @@ def capacity(
 
 
 @app.command()
-def encoder(as_json: Json = False, speech: o.Speech = None) -> None:
+def encoder(as_json: o.Json = False, speech: o.Speech = None) -> None:
     """Time the encoder on the CPU against its arithmetic limit."""
     settings = o.settings(locals())
     from lab.encoder import time_encoder

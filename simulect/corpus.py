@@ -9,7 +9,6 @@ from typer import Argument, Option, Typer
 
 from protocol.errors import SimulectError
 from simulect import options as o
-from simulect.bench import Json
 
 app = Typer(help="Make a speech translation corpus from your own lectures.", no_args_is_help=True)
 logger = logging.getLogger(__name__)
@@ -39,7 +38,7 @@ def build(
         str | None, Option("--asr", metavar="NAME", help="A Parakeet or wav2vec2 model.", show_default="Parakeet")
     ] = None,
     embedder: Annotated[str, Option(metavar="NAME", help="A multilingual sentence model.")] = DEFAULT_EMBEDDER,
-    as_json: Json = False,
+    as_json: o.Json = False,
     data: o.Data = None,
     device: o.Device = None,
 ) -> None:
@@ -68,7 +67,7 @@ def build(
 @app.command()
 def stats(
     folder: Annotated[Path, Argument(metavar="CORPUS", help="MuST-C, CoVoST 2, Augmented LibriSpeech, or your own.")],
-    as_json: Json = False,
+    as_json: o.Json = False,
 ) -> None:
     """Talks, hours, sentences and words in each split. Bad rows are named by file and line."""
     from lab.corpus.stats import corpus_stats

@@ -9,7 +9,6 @@ from typer import Argument, Option, Typer
 
 from protocol.errors import SimulectError
 from simulect import options as o
-from simulect.bench import Json
 
 app = Typer(help="Score a system on your own lectures, by measures and by people.", no_args_is_help=True)
 logger = logging.getLogger(__name__)
@@ -35,7 +34,7 @@ def score(
     ] = None,
     lang: Lang = None,
     resegment: Resegment = False,
-    as_json: Json = False,
+    as_json: o.Json = False,
 ) -> None:
     """BLEU, chrF, NIST and WER. A timed event log adds lag and erasure."""
     from lab.evaluation.scoring import Scorer, describe
@@ -67,7 +66,7 @@ def run(
     by_line: Annotated[bool, Option("--by-line", help="Give the models each reference line's audio alone.")] = False,
     limit: Annotated[int | None, Option(min=1, metavar="N", help="Take only the first N recordings.")] = None,
     skip_bad_rows: Annotated[bool, Option("--skip-bad-rows", help="Leave a corpus's bad rows out.")] = False,
-    as_json: Json = False,
+    as_json: o.Json = False,
     speech: o.Speech = None,
     asr: o.Asr = None,
     mt: o.Mt = None,
@@ -94,7 +93,7 @@ def compare(
     lang: Lang = None,
     resegment: Resegment = False,
     resamples: Annotated[int, Option(min=100, max=100_000, metavar="N", help="How often to draw lines.")] = 2000,
-    as_json: Json = False,
+    as_json: o.Json = False,
 ) -> None:
     """Tell whether two systems differ, by paired bootstrap."""
     from lab.evaluation.scoring import Scorer, verdict
@@ -134,7 +133,7 @@ def judgements(
     files: Annotated[
         list[Path] | None, Argument(metavar="[SHEET]...", help="Filled sheets.", show_default="all in DIR/sheets")
     ] = None,
-    as_json: Json = False,
+    as_json: o.Json = False,
 ) -> None:
     """Read filled sheets: means with 95% intervals, and the raters' agreement."""
     from lab.evaluation.answers import read_answers
@@ -148,7 +147,7 @@ def judgements(
 def students(
     lecture: Annotated[str, Argument(metavar="LECTURE", help="Its join link or code.")],
     data: o.Data = None,
-    as_json: Json = False,
+    as_json: o.Json = False,
 ) -> None:
     """The students' own ratings of a lecture."""
     settings = o.settings(locals())
@@ -170,7 +169,7 @@ def human_scale(
         Path | None, Option("--sheets", metavar="DIR", help="What `eval sheets --kind people` wrote, filled in.")
     ] = None,
     plot: Annotated[Path | None, Option(metavar="FILE", help="Draw the regression, as SVG or PNG.")] = None,
-    as_json: Json = False,
+    as_json: o.Json = False,
 ) -> None:
     """The test score of a person who translates as well as the system."""
     if plot and plot.suffix not in (".svg", ".png"):

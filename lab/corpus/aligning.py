@@ -7,10 +7,11 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from lab.corpus.edges import Heard, speech_span
-from lab.corpus.matching import Match, letters, match_words
+from lab.corpus.matching import Match, match_words
 from lab.corpus.pairing import Pair
 from lab.corpus.readers import LONGEST_SECONDS, audio_seconds
 from protocol.languages import word_gap
+from workers.streaming.sounds import letters
 
 _MOST_UNALIGNED = 0.15
 

@@ -18,6 +18,7 @@ from lab.corpus.readers import audio_digest, audio_seconds
 from lab.corpus.store import Store
 from lab.corpus.talks import Talk
 from lab.report import progress_bars, write_lines, writing
+from lab.samples import require_distinct_names
 from protocol.audio import Recording
 from protocol.errors import SimulectError
 from protocol.pcm import SAMPLE_BYTES, SAMPLE_RATE
@@ -62,10 +63,7 @@ class Builder:
                 "No recording has both a transcript and a translation. "
                 "Put NAME.LANG.txt, .srt or .vtt beside each for both, and check --from and --to."
             )
-        seen: dict[str, Talk] = {}
-        for talk in talks:
-            if (other := seen.setdefault(talk.name.casefold(), talk)) is not talk:
-                raise SimulectError(f"{other.audio} and {talk.audio} have the same name. Rename one, or leave it out.")
+        require_distinct_names((talk.name, talk.audio) for talk in talks)
         languages = sorted({(talk.source, target) for talk in talks for target in talk.translations})
         store.claim(languages, [talk.audio for talk in talks])
         for number, talk in enumerate(talks, 1):

@@ -4,8 +4,6 @@ Runs of equal words are anchors. Between anchors the two are aligned letter by l
 compounds and slips on either side.
 """
 
-import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -24,10 +22,6 @@ class Match(NamedTuple):
 
     first: int
     last: int
-
-
-def letters(word: str) -> str:
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", word.casefold()))
 
 
 def match_words(written: Sequence[str], heard: Sequence[str]) -> list[Match | None]:

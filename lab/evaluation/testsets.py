@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lab.corpus.layouts import find_splits
 from lab.corpus.readers import TEST_SPLITS, Utterance, audio_seconds, choose_split, read_corpus
-from lab.samples import default_target, filled_lines, read_times, spoken_recordings
+from lab.samples import default_target, filled_lines, read_times, require_distinct_names, spoken_recordings
 from protocol.errors import SimulectError
 from protocol.languages import parse_language
 
@@ -62,10 +62,7 @@ def load_test_set(paths: Sequence[Path], choice: Choice) -> list[Item]:
             f"{paths[0]} has no recording with a reference in those languages. Check --from and --to, or name a "
             "corpus, or audio with NAME.LANG.txt beside it."
         )
-    seen: dict[str, Item] = {}
-    for item in items:
-        if (other := seen.setdefault(item.name.casefold(), item)) is not item:
-            raise SimulectError(f"{other.audio} and {item.audio} have the same name. Rename one, or leave it out.")
+    require_distinct_names((item.name, item.audio) for item in items)
     return [line for item in items for line in item.by_line()] if choice.by_line else items
 
 

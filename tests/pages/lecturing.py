@@ -31,7 +31,6 @@ from protocol.messages import (
 from tests.pages.scripted import WORKER_KEY
 from tests.support.processes import wait_for
 
-MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 OFFLINE = ["WebSocket connection", "net::ERR_"]
 
 # Playwright's pages are always in front. This is a hidden tab at its worst: no timer and no frame ever comes.

@@ -9,10 +9,10 @@ from playwright.sync_api import expect
 
 from clients import LECTURER_PAGES
 from protocol.messages import Cause
+from tests.display.logged import MARKUP
 from tests.pages.accessibility import assert_accessible
 from tests.pages.browsing import OTHER_MACHINE, PHONE, shortened
 from tests.pages.lecturing import (
-    MARKUP,
     Teacher,
     assert_no_markup,
     end,

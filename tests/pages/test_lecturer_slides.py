@@ -1,14 +1,15 @@
 """Shared windows, decks, material and terms. Files are read by a real text worker."""
 
-import os
 import subprocess
 
 import pytest
 from playwright.sync_api import expect
 
+from lab.processes import clean_environment
 from protocol.terms import Term
+from tests.display.logged import MARKUP
 from tests.pages.accessibility import assert_accessible
-from tests.pages.lecturing import HIDE, MARKUP, assert_no_markup, press, start
+from tests.pages.lecturing import HIDE, assert_no_markup, press, start
 from tests.pages.scripted import WORKER_KEY
 from tests.support.processes import started, wait_for
 
@@ -48,7 +49,7 @@ LOOKS = """async () => {
 
 @pytest.fixture(scope="module")
 def reader(hall):
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("SIMULECT_")}
+    environment = clean_environment()
     arguments = "worker", "text", "--server", hall.mediator, "--data", hall.data, "--supervised"
     with started(*arguments, env=environment | {"SIMULECT_WORKER_KEY": WORKER_KEY}, stdin=subprocess.PIPE) as worker:
         wait_for(lambda: worker.out, what="the line that says it has registered")

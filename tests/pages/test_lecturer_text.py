@@ -9,9 +9,9 @@ from websockets.sync.client import connect
 
 from protocol.dialling import websocket_url
 from protocol.messages import VIEWER_PATH, Watch
+from tests.display.logged import MARKUP
 from tests.pages.accessibility import assert_accessible
 from tests.pages.lecturing import (
-    MARKUP,
     OFFLINE,
     assert_no_markup,
     end,

@@ -66,9 +66,9 @@ class Service:
         return find_key(self.settings, role)
 
     async def add(self, engine):
-        admitted = self.hub.workers_admitted
+        before = set(self.hub.workers)
         await self._stack.enter_async_context(alongside(work(lambda: engine, self.url, self.key("worker"))))
-        await until(lambda: self.hub.workers_admitted > admitted)
+        await until(lambda: set(self.hub.workers) - before)
         return engine
 
     async def dial(self, path, greeting):

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator
 
 import regex
 
-UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}。，、？！：；（）"
+from workers.terms.lexicon import UNSPACED_SCRIPTS
+
+UNSPACED = UNSPACED_SCRIPTS + "。，、？！：；（）"
 # A function's brackets may hold spaces. A hyphen beside a word ends the chunk, so that "β-Strahlung" is translated.
 _CHUNK = regex.compile(
     rf"(?:(?<=[\w^√∛′])\((?:[^()]|\([^()]{{0,40}}\)){{0,40}}\)|(?<!\p{{L}}{{3}})-(?!\p{{L}}{{3}})|[^\s\-{UNSPACED}])+|\S"

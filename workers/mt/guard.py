@@ -76,9 +76,11 @@ class Guard:
             seen[span.wanted] += 1
             if span.count_in(translation, self.target) < seen[span.wanted]:
                 lacking.append(span)
+        if not lacking:
+            return []
         # A small or round number may have become a word, unless the translation has other digits in its place.
         held = sum(len(find_amounts(span.wanted, self.target)) for span in spans if span not in lacking)
-        if lacking and sum(bool(amount.digits) for amount in find_amounts(translation, self.target)) <= held:
+        if sum(bool(amount.digits) for amount in find_amounts(translation, self.target)) <= held:
             return [span for span in lacking if self.means(span) or not (span.number and span.number.may_be_a_word)]
         return lacking
 

@@ -10,8 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from protocol.messages import Open, Results
-from protocol.pcm import WORKER_FORMAT
+from protocol.messages import Open
 from protocol.terms import Term
 from workers.recognition.captions import TimedCaptions
 from workers.recognition.gaps import Gap, first_long_gap, is_noise, resumed
@@ -20,8 +19,9 @@ from workers.recognition.pace import Pace
 from workers.recognition.revision import Reviser
 from workers.recognition.sentence import Sentence
 from workers.streaming.bias import Bias
+from workers.streaming.intake import Intake
 from workers.streaming.model import WINDOW_FRAMES, Encode
-from workers.streaming.tape import LEAD_FRAMES, PAUSE_FRAMES, TAIL_FRAMES, Detector, Tape
+from workers.streaming.tape import LEAD_FRAMES, PAUSE_FRAMES, TAIL_FRAMES, Detector
 from workers.streaming.vocabulary import STOPS
 from workers.streaming.work import SlotPool
 
@@ -30,27 +30,18 @@ _ROLL_FRAMES = 250  # A window this long moves on, and keeps some committed spee
 _KEPT_FRAMES = 70, 40  # At most and at least.
 
 
-class Listener:
+class Listener(Intake):
+    _captions: TimedCaptions
+
     def __init__(self, stream: Open, model: Recogniser, pace: Pace, slots: SlotPool, detector: Detector) -> None:
-        self.source, self._model, self._pace = stream.source, model, pace
+        super().__init__(stream.source, TimedCaptions(stream), detector, pace.step)
+        self._model, self._pace = model, pace
         self._slots, self._slot = slots, slots.take()
-        self._tape, self._captions = Tape(detector), TimedCaptions(stream)
         self._reviser = Reviser(model, pace, self.source)
         self._sentence, self._place = Sentence(self.source, 0, model.bare), Place(0)
         self._rows: Rows = np.empty((0, 0), np.float32)  # The window, as far as it has been encoded.
         self._end = 0  # The window's end at this step.
         self._whole = False  # Whether no more speech will follow in the window.
-        self._stepped = 0  # How far the tape has been looked at.
-        self._finishing = False
-        self.done = False
-
-    def hear(self, pcm: bytes) -> None:
-        self._tape.add(pcm)
-        self._captions.heard_seconds += WORKER_FORMAT.seconds(len(pcm))
-
-    def finish(self) -> None:
-        self._tape.fill_last_frame()
-        self._finishing = True
 
     def retarget(self, targets: Sequence[str]) -> None:
         """There is only the transcript."""
@@ -58,19 +49,8 @@ class Listener:
     def adapt(self, terms: Sequence[Term]) -> None:
         self._reviser.bias = Bias(terms, self.source)
 
-    def take_results(self) -> list[Results]:
-        return self._captions.take()
-
     def close(self) -> None:
         self._slots.give_back(self._slot)
-
-    @property
-    def due(self) -> bool:
-        return self._finishing or self._tape.received - self._stepped >= self._pace.step
-
-    @property
-    def has_news(self) -> bool:
-        return self._finishing or self._tape.received > self._stepped
 
     def begin_step(self) -> Encode | None:
         """What to encode, unless the step is over already."""

@@ -1,7 +1,7 @@
 """What the policy asks of a recogniser. Times are in frames of 80 ms, and need not be whole."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol
 
 from protocol.audio import Samples
 from workers.streaming.model import Encode
@@ -37,7 +37,6 @@ class Decode(NamedTuple):
     language: str
 
 
-@runtime_checkable
 class Recogniser(Protocol):
     @property
     def languages(self) -> Sequence[str]: ...

@@ -10,18 +10,18 @@ from dataclasses import replace
 from functools import partial
 from itertools import count, islice
 
-from protocol.messages import Open, Results
-from protocol.pcm import WORKER_FORMAT
+from protocol.messages import Open
 from protocol.terms import Term
 from workers.streaming.amending import amend
 from workers.streaming.backlog import Backlog, passages
 from workers.streaming.bias import Bias
 from workers.streaming.captions import Captions
 from workers.streaming.cuts import Cut, is_speech, live_cut, unheard_speech
+from workers.streaming.intake import Intake
 from workers.streaming.model import WINDOW_FRAMES
 from workers.streaming.steering import demands, steer
 from workers.streaming.studio import Pen, Studio
-from workers.streaming.tape import LEAD_FRAMES, PAUSE_FRAMES, TAIL_FRAMES, Detector, Tape
+from workers.streaming.tape import LEAD_FRAMES, PAUSE_FRAMES, TAIL_FRAMES, Detector
 from workers.streaming.text import Text
 from workers.streaming.work import Work, together
 from workers.streaming.writing import Window
@@ -33,28 +33,17 @@ _MOST_DOUBT, _MOST_MOVES = 2.5, 2
 _PAUSE_PATIENCE = 0.4  # Silence brings no news, so within a sentence it counts for less than speech.
 
 
-class Listener:
+class Listener(Intake):
     def __init__(self, stream: Open, studio: Studio, detector: Detector) -> None:
-        self.source, self._studio = stream.source, studio
+        super().__init__(stream.source, Captions(stream), detector, studio.pace.step)
+        self._studio = studio
         self._targets: list[str] = []
         self._bias = Bias([], self.source)
-        self._tape, self._captions = Tape(detector), Captions(stream)
         self._state_slot, self._slot = studio.states.take(), studio.windows.take()
         self._texts: dict[str, Text] = {}
         self._pens: dict[str, Pen] = {}
         self._encoded = 0  # The window's length when it was last encoded.
-        self._stepped = 0  # The tape's end at the last step.
         self._calm_steps = _CALM_STEPS  # Since the last that was behind.
-        self._finishing = False
-        self.done = False
-
-    def hear(self, pcm: bytes) -> None:
-        self._tape.add(pcm)
-        self._captions.heard_seconds += WORKER_FORMAT.seconds(len(pcm))
-
-    def finish(self) -> None:
-        self._tape.fill_last_frame()
-        self._finishing = True
 
     def retarget(self, targets: Iterable[str]) -> None:
         """A new language begins with the present segment."""
@@ -64,21 +53,10 @@ class Listener:
         """The terms replace those given before, and hold for all words that are not yet committed."""
         self._bias = Bias(terms, self.source, self._bias.said)
 
-    def take_results(self) -> list[Results]:
-        return self._captions.take()
-
     def close(self) -> None:
         self._start_afresh()
         self._studio.states.give_back(self._state_slot)
         self._studio.windows.give_back(self._slot)
-
-    @property
-    def due(self) -> bool:
-        return self._finishing or self._tape.received - self._stepped >= self._studio.pace.step
-
-    @property
-    def has_news(self) -> bool:
-        return self._finishing or self._tape.received > self._stepped
 
     @property
     def is_behind(self) -> bool:

@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 
 from protocol.errors import SimulectError
+from protocol.files import read_bytes
 from protocol.messages import FROM_WORKER, DocumentTask, Failed, Found, Open
 from protocol.terms import MOST_DOCUMENT_BYTES, Term
 from workers.terms import limits
@@ -81,11 +82,7 @@ class Reading:
 
 def read_terms(path: Path, language: str, task: DocumentTask = "terms") -> list[Term]:
     """For commands, which have no worker."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(MOST_DOCUMENT_BYTES + 1)
-    except OSError as error:
-        raise SimulectError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    data = read_bytes(path, MOST_DOCUMENT_BYTES + 1)
     order = Open(stream=0, media="document", source=language, targets=[], task=task, name=path.name)
     return [term for found in Reading(order).results(data) for term in found.terms]
 

@@ -99,8 +99,9 @@ class Chooser:
         cases: Sequence[str],
         pause: float | None,
     ) -> Choice:
+        opening = self.opening(words).word
         options = [
-            *(Choice(stop, self.opening(words).word) for stop in STOPS),
+            *(Choice(stop, opening) for stop in STOPS),
             *(Choice(mark, case) for mark in (",", "") for case in cases),
         ]
         likelihoods, trust = self._likelihoods(scorer, sentence, options, words[1:2]), self._trust(sentence, words)

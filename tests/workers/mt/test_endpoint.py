@@ -16,6 +16,7 @@ from protocol.errors import SimulectError
 from protocol.messages import Adapt
 from protocol.settings import Settings
 from protocol.terms import Term
+from tests.support.commands import free_port
 from tests.support.processes import wait_for
 from tests.workers.mt.helpers import Line, segment
 from workers.mt import endpoint
@@ -73,11 +74,6 @@ def connect(monkeypatch):
     yield connect
     for line in lines:
         line.engine.close()
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def test_the_request_holds_context_and_the_relevant_terms_as_data(server, connect, monkeypatch):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from protocol.errors import SimulectError
-from protocol.sheets import read_rows, write_csv
+from protocol.sheets import read_sheets, write_csv
 from protocol.terms import Term
 from tests.workers.terms.documents import xlsx
 from workers.terms.glossary import read_glossary
@@ -130,4 +130,4 @@ def test_written_cells_are_no_formulas_and_read_back(cells):
     assert not any(
         piece.lstrip('" ').startswith(tuple("=+-@")) for piece in file.getvalue().replace(";", "\n").splitlines()
     )
-    assert read_rows(file.getvalue().encode(), "x.csv")[2] == cells
+    assert read_sheets(file.getvalue().encode(), "x.csv")[0][2] == cells
