@@ -20,6 +20,7 @@ from protocol.settings import Settings
 
 LOOPBACK = "127.0.0.1"
 SIMULECT = [sys.executable, "-P", "-m", "simulect"]
+_STOP_SECONDS = 5
 
 
 def clean_environment() -> dict[str, str]:
@@ -74,6 +75,16 @@ async def serving(command: Sequence[str], ready_url: str, environment: Mapping[s
                 await asyncio.sleep(0.02)
             yield Server(psutil.Process(process.pid), time.monotonic() - began)
         finally:
-            with suppress(ProcessLookupError):
-                process.kill()
-            await process.wait()
+            await _stop(process)
+
+
+async def _stop(process: asyncio.subprocess.Process) -> None:
+    """It is asked first. Killed, it would leave workers behind that slow the next run and count in nobody's time."""
+    try:
+        with suppress(ProcessLookupError, TimeoutError):
+            process.terminate()
+            await asyncio.wait_for(process.wait(), _STOP_SECONDS)
+    finally:
+        with suppress(ProcessLookupError):
+            process.kill()
+    await process.wait()

@@ -15,6 +15,7 @@ from lab.interfaces import groups, recordings
 from lab.interfaces.inputs import SIZES
 from lab.interfaces.meter import Meter, Timing
 from lab.interfaces.trial import Trial
+from lab.live import live_service
 from lab.measures import Reference
 from lab.processes import clean_environment
 from lab.samples import Sample
@@ -27,7 +28,7 @@ from protocol.web import Pages
 from simulect.cli import app
 from simulect.demo import SAMPLE
 from simulect.servers import Parts
-from tests.support.processes import run
+from tests.support.processes import TINY_MODEL, run
 
 
 @pytest.fixture(scope="module")
@@ -125,6 +126,14 @@ async def test_the_meter_counts_a_passing_peak_of_a_grandchild_and_not_this_proc
     meter = Meter(clean_environment(), lambda _: None)
     await meter.command("any", "")
     assert 200 < meter.timings[0].megabytes < 260
+
+
+async def test_the_meter_counts_the_workers_of_a_service_that_has_stopped():
+    meter = Meter(clean_environment(), lambda _: None)
+    with meter.timing("any", ""):
+        async with live_service(Settings(speech=TINY_MODEL, slots=1)) as service:
+            used = sum(sum(one.cpu_times()[:2]) for one in service.server.process.children())
+    assert meter.timings[0].cpu_seconds > used > 1
 
 
 async def test_a_command_that_fails_is_not_timed():
