@@ -1,4 +1,7 @@
 import asyncio
+import os
+import re
+import subprocess
 import sys
 from types import SimpleNamespace
 from unittest.mock import MagicMock
@@ -89,34 +92,41 @@ async def test_a_recorder_waits_for_the_first_worker_and_says_so(service, caplog
     assert await finals(recorder) == ["en1"]
 
 
-@pytest.fixture
-def sound(monkeypatch):
-    """In place of PortAudio, with one stereo microphone."""
-    device = {"name": "Lapel", "default_samplerate": 44_100.0, "max_input_channels": 2}
+FIRST_PIECE = """
+import asyncio, sys
+from clients.sources import from_microphone
 
-    def query_devices(name=None, kind=None):
-        if name not in (None, "Lapel"):
-            raise ValueError
-        return device if kind else [device]
-
-    library = SimpleNamespace(query_devices=query_devices, RawInputStream=MagicMock(), PortAudioError=RuntimeError)
-    monkeypatch.setitem(sys.modules, "sounddevice", library)
-    return library
-
-
-async def test_a_microphone_is_sent_in_its_own_format(sound):
-    with sources.from_microphone(None) as source:
-        sound.RawInputStream.call_args.kwargs["callback"](b"abcd")
-        assert (source.format, await anext(source.pieces)) == (AudioFormat(rate=44_100, channels=2), b"abcd")
+async def main():
+    with from_microphone(sys.argv[1]) as source:
+        print(source.format.rate, source.format.channels, (await anext(source.pieces)).hex())
         await source.pieces.aclose()
 
+asyncio.run(main())
+"""
+SOUND = bytes(range(251)) * 4000
 
-async def test_an_unknown_microphone_is_refused_with_the_list(sound):
-    with pytest.raises(SimulectError, match="--microphone from: 'Lapel'"):
-        sources.from_microphone("Boom").__enter__()
+
+def listen_to(name, home):
+    """Through PortAudio, where ALSA has a stereo microphone that plays a file. It reads its settings only once."""
+    (home / "sound.raw").write_bytes(SOUND)
+    device = f'type file; slave.pcm null; file "/dev/null"; infile "{home}/sound.raw"'
+    (home / ".asoundrc").write_text(
+        f"pcm.Lapel {{ type plug; slave {{ rate 44100; channels 2; format S16_LE; pcm {{ {device} }} }} }}"
+    )
+    command, environment = [sys.executable, "-c", FIRST_PIECE, name], os.environ | {"HOME": str(home)}
+    return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
 
 
-async def test_a_microphone_that_will_not_start_is_one_line(sound):
+@pytest.mark.skipif(sys.platform != "linux", reason="needs ALSA")
+def test_a_microphone_is_found_by_a_part_of_its_name_and_sent_in_its_own_format(tmp_path):
+    assert listen_to("lap", tmp_path).stdout.split() == ["44100", "2", SOUND[: 1764 * 4].hex()]
+    assert re.search("matches 'Boom'. Choose with --microphone from: .*'Lapel'", listen_to("Boom", tmp_path).stderr)
+
+
+async def test_a_microphone_that_will_not_start_is_one_line(monkeypatch):
+    device = {"default_samplerate": 44_100.0, "max_input_channels": 2}
+    sound = SimpleNamespace(query_devices=lambda *_: device, RawInputStream=MagicMock(), PortAudioError=RuntimeError)
+    monkeypatch.setitem(sys.modules, "sounddevice", sound)
     sound.RawInputStream.return_value.__enter__.side_effect = sound.PortAudioError
     with sources.from_microphone("Lapel") as source, pytest.raises(SimulectError, match="Plug it in"):
         await anext(source.pieces)
