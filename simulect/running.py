@@ -38,6 +38,7 @@ def log_as_json() -> None:
     for handler in logging.getLogger().handlers:
         handler.setFormatter(JsonFormatter(["levelname", "name", "message"], rename_fields=names, timestamp="time"))
     logging.captureWarnings(True)
+    os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"  # A download's bars would break the lines up.
 
 
 def run(command: Callable[[asyncio.Event], Coroutine[Any, Any, object]]) -> None:

@@ -1,6 +1,7 @@
 """`simulect worker`."""
 
 import asyncio
+import atexit
 import gc
 import logging
 import os
@@ -67,7 +68,11 @@ def run_worker(kind: Kind, settings: Settings, *, supervised: bool) -> NoReturn:
 
 
 def fetch(kind: Kind, settings: Settings) -> None:
-    """Whatever a first start would download, convert or compile is on the disk afterwards."""
+    """Whatever the worker would download, convert or compile is on the disk afterwards."""
+    if kind == "text":  # It starts without its model, and loads that when a lecture first needs it.
+        from workers.text.loading import load_language_model
+
+        load_language_model(settings)
     for load in _loaders(kind, settings):
         logger.info("Ready to run %s.", load().description)
 
@@ -87,6 +92,7 @@ def _uncollected() -> Iterator[None]:
         yield
     finally:
         gc.freeze()
+        atexit.register(gc.unfreeze)  # Or Triton reports its objects as leaked.
         gc.enable()
 
 

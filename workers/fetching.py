@@ -1,5 +1,6 @@
 """A model's files, from a folder or from the Hugging Face hub."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +13,7 @@ from protocol.errors import SimulectError
 
 # The hub's HTTP library overflows on a timeout of more than 24 days, which is how some set-ups say "none".
 constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 86_400)
+logging.getLogger("huggingface_hub").handlers.clear()  # Its warnings would come twice, and once not as JSON.
 
 
 def fetch_model(name: str, patterns: Sequence[str], optional: Sequence[str] = ()) -> Path:

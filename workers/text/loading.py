@@ -5,6 +5,7 @@ import threading
 import time
 from typing import TYPE_CHECKING
 
+from protocol.errors import SimulectError
 from protocol.settings import Settings
 
 if TYPE_CHECKING:
@@ -15,9 +16,20 @@ DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M"
 logger = logging.getLogger(__name__)
 
 
+def load_language_model(settings: Settings) -> LanguageModel:
+    name = settings.punctuation or DEFAULT_MODEL
+    try:
+        from workers.text.language_model import LanguageModel
+
+        return LanguageModel(name, settings.device)
+    except Exception as error:  # transformers raises many kinds for a model that it cannot use.
+        cause = str(error).strip().partition("\n")[0]
+        raise SimulectError(f"{name} did not load. Check --punctuation. {cause}") from None
+
+
 class ModelLoader:
     def __init__(self, settings: Settings) -> None:
-        self._name, self._device = settings.punctuation or DEFAULT_MODEL, settings.device
+        self._settings = settings
         self.model: LanguageModel | None = None
         self._idle, self._began = threading.Event(), 0.0
         self._idle.set()
@@ -42,13 +54,8 @@ class ModelLoader:
 
     def _load(self) -> None:
         try:
-            from workers.text.language_model import LanguageModel
-
-            self.model = LanguageModel(self._name, self._device)
-        except Exception as error:  # transformers raises many kinds for a model that it cannot use.
-            cause = str(error).strip().partition("\n")[0]
-            logger.error(
-                "Punctuation follows pauses only, since %s did not load. Check --punctuation. %s", self._name, cause
-            )
+            self.model = load_language_model(self._settings)
+        except SimulectError as error:
+            logger.error("Punctuation follows pauses only. %s", error)
         finally:
             self._idle.set()
