@@ -1,6 +1,7 @@
 """`simulect bench file`: how fast and how well a recording is translated when nothing waits for a speaker."""
 
 import json
+import logging
 import subprocess
 import time
 from collections.abc import Sequence
@@ -18,6 +19,8 @@ from protocol.errors import SimulectError
 from protocol.settings import Settings
 
 _PEER_BEAMS = {"default": 5, "greedy": 1}
+
+logger = logging.getLogger(__name__)
 
 
 def time_file(settings: Settings, samples: Sequence[Sample], peer: Peer | None) -> list[Row]:
@@ -54,6 +57,8 @@ def time_file(settings: Settings, samples: Sequence[Sample], peer: Peer | None) 
                 " ".join(one["committed"] for one in map(json.loads, events) if one["final"]),
             )
         ]
+        if peer and target != "en":
+            logger.info("%s is left out: it translates only into English.", FILE_NAME)
         if not peer or target != "en":
             return rows
         for name, beams in _PEER_BEAMS.items():

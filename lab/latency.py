@@ -62,10 +62,10 @@ class Latency:
 
     def run_simulated(self, settings: Settings, samples: Sequence[Sample]) -> None:
         from lab.simulation import simulate
-        from workers.loading import load_speech_engine
+        from workers.loading import load_asr_engine, load_speech_engine
 
-        engine = load_speech_engine(settings.model_copy(update={"slots": 1}))
-        for sample in samples:
+        engine = (load_asr_engine if settings.asr else load_speech_engine)(settings.model_copy(update={"slots": 1}))
+        for sample in map(Sample.untranslated, samples) if settings.asr else samples:
             self._add(sample, _name(settings.pace, "simulated"), [simulate(engine, sample)])
 
     def _add(self, sample: Sample, system: str, lectures: Sequence[Mapping[str, Screen]]) -> None:

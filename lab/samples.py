@@ -4,7 +4,7 @@ import logging
 import math
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import langcodes
@@ -32,6 +32,11 @@ class Sample:
     @property
     def seconds(self) -> float:
         return WORKER_FORMAT.seconds(len(self.pcm))
+
+    def untranslated(self) -> Sample:
+        if not (reference := self.references.get(self.source)):
+            raise SimulectError(f"{self.name} has no transcript, and a recogniser writes nothing else. Add one.")
+        return replace(self, target=self.source, references={self.source: reference})
 
 
 def spoken_recordings(path: Path, source: str | None) -> Iterator[tuple[Path, str]]:

@@ -79,9 +79,11 @@ def _baseline(name: str, translator: LocalTranslator, source: str, target: str) 
     import torch
     import transformers
 
+    from workers.stock import load_weights
+
     folder, device = fetch_model(name, ["config.json"]), translator.model.device
     tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder)
-    model: Any = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=torch.float32).to(device)
+    model = load_weights(transformers.AutoModelForSeq2SeqLM, folder, dtype=torch.float32).to(device)
 
     def translate(lines: Sequence[str]) -> list[str]:
         readings = sorted(

@@ -46,8 +46,8 @@ def latency(
 ) -> None:
     """Play recordings through the service at speaking pace, beside WhisperLiveKit if asked."""
     each = o.settings_by_pace(locals())
-    if simulate and (peer or lectures > 1):
-        raise SimulectError("A simulated clock has one lecture and no peer. Leave --simulate out.")
+    if simulate and (peer or lectures > 1 or also or each[0].mt or (each[0].speech and each[0].asr)):
+        raise SimulectError("A simulated clock has one lecture, one model, no peer and no --also. Omit --simulate.")
     o.require_picture(plot)
     from lab.latency import Latency
     from lab.peer import Peer

@@ -1,6 +1,7 @@
 """Every part on one machine: the mediator and a display in this process, and workers in others."""
 
 import asyncio
+import logging
 import sys
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import ExitStack
@@ -17,6 +18,8 @@ from protocol.tasks import first_to_end, task_group
 from simulect.network import LOOPBACK, listen, public_url
 from simulect.servers import Parts
 from simulect.supervision import workers_for
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ async def run_service(
 
             async def use_when_ready() -> None:
                 if sys.stderr.isatty() and (audio or settings.mt):  # A bar would fight with those of a download.
-                    print("Loading the models.", file=sys.stderr)
+                    logger.info("Loading the models.")
                 while not all(worker.has_joined for worker in workers):
                     if stop.is_set():
                         return

@@ -15,13 +15,13 @@ BACKLOG = 16_384  # Every phone connects again at once after a restart.
 _VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vboxnet", "cni", "tun", "utun", "tap", "wg", "tailscale")
 
 
-def listen(port: int, *, lan: bool = False) -> socket.socket:
+def listen(port: int, *, lan: bool = False, option: str = "--port") -> socket.socket:
     try:
         return socket.create_server(("" if lan else LOOPBACK, port), backlog=BACKLOG)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
-            raise SimulectError(f"Port {port} is in use. Stop what uses it, or choose another with --port.") from None
-        raise SimulectError(f"Cannot listen on port {port}: {error.strerror}. Choose another with --port.") from None
+            raise SimulectError(f"Port {port} is in use. Stop what uses it, or choose another with {option}.") from None
+        raise SimulectError(f"Cannot listen on port {port}: {error.strerror}. Choose another with {option}.") from None
 
 
 def public_url(settings: Settings, port: int) -> str:

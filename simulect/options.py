@@ -1,5 +1,6 @@
 """Options that several commands share. One that is not given falls back on its `SIMULECT_*` variable."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -108,12 +109,11 @@ def settings(given: dict[str, Any]) -> Settings:
     """From those of a command's arguments that are settings."""
     from protocol.settings import Settings
 
-    loaded = Settings.load(
+    if (given.get("log_format") or os.environ.get("SIMULECT_LOG_FORMAT")) == "json":  # Before another is refused.
+        log_as_json()
+    return Settings.load(
         **{name: value for name, value in given.items() if name in Settings.model_fields and value != []}
     )
-    if loaded.log_format == "json":
-        log_as_json()
-    return loaded
 
 
 def settings_by_pace(given: dict[str, Any]) -> list[Settings]:

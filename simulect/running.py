@@ -5,6 +5,7 @@ import logging
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
@@ -38,6 +39,8 @@ def log_as_json() -> None:
     for handler in logging.getLogger().handlers:
         handler.setFormatter(JsonFormatter(["levelname", "name", "message"], rename_fields=names, timestamp="time"))
     logging.captureWarnings(True)
+    sys.excepthook = lambda _, error, __: logger.critical("A crash.", exc_info=error)
+    threading.excepthook = lambda crash: logger.critical("A thread crashed.", exc_info=crash.exc_value)
     os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"  # A download's bars would break the lines up.
 
 

@@ -48,7 +48,7 @@ def announce(settings: Settings, url: str, port: int) -> None:
     logger.info("Ready at %s", url)
     if url.startswith("http:") and not settings.public_url:  # Browsers give plain HTTP a microphone on loopback only.
         url = f"http://{LOOPBACK}:{port}"
-    if sys.stderr.isatty():
+    if sys.stderr.isatty() and settings.log_format == "text":
         print(
             f"Give a lecture at {url}{LECTURER_PAGE}/#key={quote(find_key(settings, 'lecturer'), safe='')}",
             file=sys.stderr,

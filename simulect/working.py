@@ -122,7 +122,12 @@ def _serve_health(port: int, presences: Sequence[Presence]) -> None:
             self.send_response_only({"/healthz": 200, "/readyz": 200 if ready else 503}.get(self.path, 404))
             self.end_headers()
 
-    listen(port).close()  # It says what is wrong with a port that cannot be had.
+        do_HEAD = do_GET
+
+        def log_message(self, *_: object, **__: object) -> None:
+            """It would write past the log's format."""
+
+    listen(port, option="--health-port").close()  # It says what is wrong with a port that cannot be had.
     threading.Thread(target=ThreadingHTTPServer((LOOPBACK, port), Health).serve_forever, daemon=True).start()
 
 

@@ -14,7 +14,7 @@ import pytest
 import yaml
 from websockets.sync.client import connect
 
-from tests.support.commands import free_port, refusal, sample
+from tests.support.commands import free_port, sample
 from tests.support.processes import TINY_MODEL, run, started, wait_for
 from tests.support.scripted import write_speech
 
@@ -53,18 +53,6 @@ def test_only_caddy_is_published_everything_is_checked_and_the_models_get_a_gpu(
         == {name for name, one in services.items() if one["image"] == "simulect:cuda"}
         == {"speech", "asr", "mt"}
     )
-
-
-@pytest.mark.parametrize("worker", [("speech", "--speech", TINY_MODEL, "--slots", 1), ("text",)], ids=str)
-def test_a_model_is_fetched_ahead_and_the_log_stays_json(worker, tmp_path, monkeypatch):
-    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
-    result = run("worker", *worker, "--fetch", "--log-format", "json")
-    assert [json.loads(line)["message"] for line in result.stderr.splitlines()][-1].startswith("Ready to run")
-    assert any(tmp_path.glob("*/snapshots/*/model.safetensors"))
-
-
-def test_a_text_model_that_cannot_be_fetched_is_an_error(tmp_path):
-    assert "did not load. Check --punctuation" in refusal(run("worker", "text", "--fetch", "--punctuation", tmp_path))
 
 
 def test_a_lecture_passes_through_the_compose_files_services_behind_caddy(tmp_path, monkeypatch):

@@ -1,6 +1,5 @@
 """A model's files, from a folder or from the Hugging Face hub."""
 
-import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -8,12 +7,13 @@ from pathlib import Path
 import huggingface_hub
 from huggingface_hub import constants
 from huggingface_hub.errors import LocalEntryNotFoundError
+from huggingface_hub.utils.logging import get_logger
 
 from protocol.errors import SimulectError
 
 # The hub's HTTP library overflows on a timeout of more than 24 days, which is how some set-ups say "none".
 constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 86_400)
-logging.getLogger("huggingface_hub").handlers.clear()  # Its warnings would come twice, and once not as JSON.
+get_logger().handlers.clear()  # The hub's warnings would come twice, and once not as JSON.
 
 
 def fetch_model(name: str, patterns: Sequence[str], optional: Sequence[str] = ()) -> Path:

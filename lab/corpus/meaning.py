@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from tokenizers import Tokenizer
 from transformers import AutoModel
-from transformers.utils import logging as transformers_logging
 
 from protocol.audio import Samples
 from protocol.errors import SimulectError
 from workers.fetching import fetch_model
+from workers.stock import load_weights
 
 _MOST_TOKENS, _BATCH = 128, 16
 
@@ -21,9 +21,8 @@ class Embedder:
 
     def __init__(self, name: str) -> None:
         folder = fetch_model(name, ["config.json", "tokenizer.json", "model.safetensors"])
-        transformers_logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         try:
-            self._model = AutoModel.from_pretrained(folder, trust_remote_code=False).eval()
+            self._model = load_weights(AutoModel, folder, trust_remote_code=False).eval()
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         except Exception:  # Neither library has an error class of its own for this.
             raise SimulectError(f"{name} cannot be loaded. Name a multilingual sentence-transformers model.") from None

@@ -14,8 +14,9 @@ from protocol.errors import SimulectError
 from workers.fetching import fetch_model
 from workers.models.wav2vec2 import is_usual
 from workers.mt.conversion import family_of, fetch_translator
-from workers.mt.converter import load_tokenizer, load_weights, reading
+from workers.mt.converter import load_tokenizer, reading
 from workers.mt.families import FAMILIES
+from workers.stock import load_weights
 
 _T5_TAG = "<extra_id_0>"  # T5 has learnt to write English after it.
 

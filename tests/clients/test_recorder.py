@@ -3,6 +3,7 @@ import os
 import re
 import subprocess
 import sys
+from ctypes.util import find_library
 from types import SimpleNamespace
 from unittest.mock import MagicMock
 
@@ -117,7 +118,7 @@ def listen_to(name, home):
     return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs ALSA")
+@pytest.mark.skipif(sys.platform != "linux" or not find_library("portaudio"), reason="needs ALSA and PortAudio")
 def test_a_microphone_is_found_by_a_part_of_its_name_and_sent_in_its_own_format(tmp_path):
     assert listen_to("lap", tmp_path).stdout.split() == ["44100", "2", SOUND[: 1764 * 4].hex()]
     assert re.search("matches 'Boom'. Choose with --microphone from: .*'Lapel'", listen_to("Boom", tmp_path).stderr)

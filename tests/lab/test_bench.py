@@ -7,6 +7,7 @@ from lab.samples import load_sample
 from protocol.errors import SimulectError
 from protocol.pcm import WORKER_FORMAT
 from simulect.demo import SAMPLE
+from tests.support.commands import refusal
 from tests.support.listening import clip
 from tests.support.processes import TINY_MODEL, run
 
@@ -47,6 +48,14 @@ def test_a_simulated_run_says_so(recording):
     (row,) = bench("latency", recording, "--to", "en", "--simulate", "--speech", TINY_MODEL)["results"]
     assert row["system"] == "Simulect balanced, simulated"
     assert row["wer"] < 40
+
+
+def test_a_simulated_run_takes_the_recogniser_that_is_named(recording, tmp_path):
+    (tmp_path / "en-bridges.de.txt").write_text("Guten Morgen.\nHeute beginnen wir.\n")
+    (row,) = bench("latency", recording, "--simulate", "--asr", TINY_MODEL)["results"]
+    assert (row["lang"], row["wer"] < 40) == ("en", True)
+    assert "no folder" in refusal(run("bench", "latency", recording, "--simulate", "--asr", tmp_path / "absent"))
+    assert "one model" in refusal(run("bench", "latency", recording, "--simulate", "--mt", "google-t5/t5-small"))
 
 
 def test_a_file_is_timed_and_held_against_float32(recording):

@@ -1,7 +1,6 @@
 """Converts a model from transformers' format to CTranslate2's."""
 
 import errno
-import re
 import shutil
 import warnings
 from collections.abc import Iterator
@@ -16,16 +15,7 @@ from ctranslate2.converters import TransformersConverter
 from protocol.errors import SimulectError
 from workers.mt.conversion import family_of
 from workers.mt.families import FAMILIES, Card, Direction
-
-_COMPUTED_WEIGHTS = re.compile("embed_positions|final_logits_bias|masked_spec_embed")
-
-
-def load_weights(model_class: Any, folder: str, **options: Any) -> Any:
-    """A `.bin` file is read as tensors alone, so no code in it runs."""
-    model, report = model_class.from_pretrained(folder, weights_only=True, output_loading_info=True, **options)
-    if not all(map(_COMPUTED_WEIGHTS.search, report["missing_keys"])):
-        raise ValueError("weights are missing")  # transformers would make up random ones.
-    return model
+from workers.stock import load_weights
 
 
 def load_tokenizer(folder: Path) -> Any:
@@ -46,9 +36,7 @@ class _Converter(TransformersConverter):  # type: ignore[misc]
 
 @contextmanager
 def reading(name: str) -> Iterator[None]:
-    """Keeps transformers quiet, and turns whatever it raises for a damaged model into one error."""
-    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    """Turns whatever transformers raises for a damaged model into one error."""
     warnings.filterwarnings("ignore", "Recommended: pip install sacremoses")  # Marian's tokenizer never calls it.
     try:
         yield

@@ -1,18 +1,17 @@
 """Any causal language model in transformers' format, asked how likely some continuations of a text are."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import torch
 from torch import Tensor
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, DynamicCache
 from transformers.pytorch_utils import Conv1D
-from transformers.utils import logging
 
 from protocol.errors import SimulectError
 from workers.compute.choice import choose_device
 from workers.compute.device import Device
 from workers.fetching import fetch_model
+from workers.stock import load_weights
 
 
 def _shared_length(sequences: Sequence[Sequence[int]]) -> int:
@@ -36,11 +35,10 @@ class LanguageModel:
         kinds = AutoConfig.from_pretrained(folder).architectures or []
         if not any(kind.endswith(("ForCausalLM", "LMHeadModel")) for kind in kinds):  # BERT would load, and guess.
             raise SimulectError(f"It is no causal language model, but {', '.join(kinds) or 'of an unknown kind'}.")
-        logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         torch.set_num_threads(1)  # Its passes are small, and the recogniser beside it needs the cores.
         self.device = choose_device(device_name, delicate=True)  # With seven bits, German nouns lose their capitals.
         self._tokenizer = AutoTokenizer.from_pretrained(folder)
-        self.network: Any = AutoModelForCausalLM.from_pretrained(folder, dtype="auto")
+        self.network = load_weights(AutoModelForCausalLM, folder, dtype="auto")
         for path in [path for path, _ in self.network.named_modules()]:
             if isinstance(layer := self.network.get_submodule(path), torch.nn.Linear | Conv1D):
                 self.network.set_submodule(path, _DeviceLinear(layer, self.device))
