@@ -98,7 +98,7 @@ import asyncio, sys
 from clients.sources import from_microphone
 
 async def main():
-    with from_microphone(sys.argv[1]) as source:
+    with from_microphone(sys.argv[1] or None) as source:
         print(source.format.rate, source.format.channels, (await anext(source.pieces)).hex())
         await source.pieces.aclose()
 
@@ -112,15 +112,17 @@ def listen_to(name, home):
     (home / "sound.raw").write_bytes(SOUND)
     device = f'type file; slave.pcm null; file "/dev/null"; infile "{home}/sound.raw"'
     (home / ".asoundrc").write_text(
-        f"pcm.Lapel {{ type plug; slave {{ rate 44100; channels 2; format S16_LE; pcm {{ {device} }} }} }}"
+        f"pcm.Lapel {{ type plug; slave {{ rate 44100; channels 2; format S16_LE; pcm {{ {device} }} }} }}\n"
+        "pcm.!default pcm.Lapel"
     )
     command, environment = [sys.executable, "-c", FIRST_PIECE, name], os.environ | {"HOME": str(home)}
     return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
 
 
 @pytest.mark.skipif(sys.platform != "linux" or not find_library("portaudio"), reason="needs ALSA and PortAudio")
-def test_a_microphone_is_found_by_a_part_of_its_name_and_sent_in_its_own_format(tmp_path):
-    assert listen_to("lap", tmp_path).stdout.split() == ["44100", "2", SOUND[: 1764 * 4].hex()]
+def test_a_microphone_is_the_default_or_found_by_name_and_sent_in_its_own_format(tmp_path):
+    for name in "", "lap":
+        assert listen_to(name, tmp_path).stdout.split() == ["44100", "2", SOUND[: 1764 * 4].hex()]
     assert re.search("matches 'Boom'. Choose with --microphone from: .*'Lapel'", listen_to("Boom", tmp_path).stderr)
 
 
