@@ -57,9 +57,10 @@ def time_file(settings: Settings, samples: Sequence[Sample], peer: Peer | None) 
                 " ".join(one["committed"] for one in map(json.loads, events) if one["final"]),
             )
         ]
-        if peer and target != "en":
+        if not peer:
+            return rows
+        if target != "en":
             logger.info("%s is left out: it translates only into English.", FILE_NAME)
-        if not peer or target != "en":
             return rows
         for name, beams in _PEER_BEAMS.items():
             peer_total, peer_working, text = _time(peer.file_command(path, source, beams))

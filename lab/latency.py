@@ -62,9 +62,9 @@ class Latency:
 
     def run_simulated(self, settings: Settings, samples: Sequence[Sample]) -> None:
         from lab.simulation import simulate
-        from workers.loading import load_asr_engine, load_speech_engine
+        from workers.loading import load_named_engine
 
-        engine = (load_asr_engine if settings.asr else load_speech_engine)(settings.model_copy(update={"slots": 1}))
+        engine = load_named_engine(settings.model_copy(update={"slots": 1}))
         for sample in map(Sample.untranslated, samples) if settings.asr else samples:
             self._add(sample, _name(settings.pace, "simulated"), [simulate(engine, sample)])
 

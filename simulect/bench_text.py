@@ -83,10 +83,10 @@ def terms(
     from lab.report import report
     from lab.samples import load_sample
     from lab.terms import listed_terms, measure_terms
-    from workers.loading import load_asr_engine, load_speech_engine
+    from workers.loading import load_named_engine
     from workers.terms.reading import read_terms
 
     sample = load_sample(recording, source, None)
     counted, decks = listed_terms(sample, listed), {one.name: read_terms(one, sample.source) for one in slides or []}
-    engine = (load_asr_engine if settings.asr else load_speech_engine)(settings)
+    engine = load_named_engine(settings)
     report({"results": measure_terms(engine, sample, counted, decks, live=live)}, as_json=as_json)

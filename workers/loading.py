@@ -29,6 +29,11 @@ def load_asr_engine(settings: Settings) -> Engine:
     return _load(settings.asr or DEFAULT_ASR_MODEL, settings, translates=False)
 
 
+def load_named_engine(settings: Settings) -> Engine:
+    """For work with one model: the recogniser if one is named, and else the speech model."""
+    return (load_asr_engine if settings.asr else load_speech_engine)(settings)
+
+
 def load_offline_recogniser(name: str, device: str = "auto") -> Recogniser:
     """With one slot, for `workers.recognition.offline`."""
     checkpoint, chosen = Checkpoint(name), choose_device(device)
